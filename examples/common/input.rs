@@ -1,0 +1,53 @@
+//! Reading a file of lines, as people and their editors save them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::cli::Fallible;
+
+/// Far more than any real input, and little enough to refuse at once.
+const MOST_BYTES: u64 = 16 << 20;
+
+/// The bytes of a file, or of stdin for `-`.
+pub fn read_bytes(path: &Path) -> Fallible<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut read = |source: &mut dyn Read| source.take(MOST_BYTES + 1).read_to_end(&mut bytes);
+    let (name, result) = match path.to_str() {
+        Some("-") => ("the input".into(), read(&mut io::stdin())),
+        _ => (path.to_string_lossy(), File::open(path).and_then(|mut file| read(&mut file))),
+    };
+    match result {
+        Err(error) => Err(format!("cannot read {name}: {error}").into()),
+        Ok(length) if length as u64 > MOST_BYTES => {
+            Err(format!("{name} is longer than the limit of {} MiB", MOST_BYTES >> 20).into())
+        }
+        Ok(_) => Ok(bytes),
+    }
+}
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark, with `\n` for every line end.
+pub fn read_text(path: &Path) -> Fallible<String> {
+    let bytes = read_bytes(path)?;
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit));
+        String::from_utf16_lossy(&units.collect::<Vec<_>>())
+    };
+    let text = match bytes[..] {
+        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(&bytes).into_owned(),
+    };
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The lines that are not empty, trimmed, each with its number from 1.
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// The start of `text` in quotes, fit for a message however long or strange it is.
+pub fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(48).collect();
+    format!("`{}{}`", start.escape_debug(), if start.len() < text.len() { "…" } else { "" })
+}

@@ -1,0 +1,6 @@
+//! What the examples' command lines share. Each example uses a part of it.
+#![allow(dead_code)]
+
+pub mod cli;
+pub mod input;
+pub mod play;

@@ -1,0 +1,70 @@
+//! Solves sliding puzzles optimally. Run it with no arguments for a tour, or with `--help`.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod options;
+mod output;
+mod solver;
+mod tour;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use common::cli::{self, Exit, Fallible};
+use common::input;
+use options::Options;
+use solver::Solver;
+use spielbaum::fifteen::{Board, BoardError};
+
+fn main() -> ExitCode {
+    cli::main(|| run(&Options::parse()))
+}
+
+fn run(options: &Options) -> Fallible<Exit> {
+    options.check()?;
+    if let Some(boards) = given_boards(options)? {
+        return solve_all(options, boards);
+    }
+    let is_tour = !options.random && options.seed.is_none() && !options.json;
+    if is_tour {
+        tour::walk_through()?;
+    }
+    let seed = options.seed.unwrap_or_else(cli::fresh_seed);
+    if !options.json {
+        say!("A random board (--random --seed {seed}):");
+    }
+    let board = Board::random(options.goal.for_random_board(), seed);
+    let exit = solve_all(options, vec![Ok(board)])?;
+    if is_tour {
+        tour::invite()?;
+    }
+    Ok(exit)
+}
+
+fn given_boards(options: &Options) -> Fallible<Option<Vec<Result<Board, BoardError>>>> {
+    let boards = match (&options.board, &options.file) {
+        (Some(text), _) => Board::parse_many(text),
+        (None, Some(path)) => Board::parse_many(input::read_bytes(path)?),
+        (None, None) => return Ok(None),
+    };
+    if boards.is_empty() { Err("there is no board in the input".into()) } else { Ok(Some(boards)) }
+}
+
+fn solve_all(options: &Options, boards: Vec<Result<Board, BoardError>>) -> Fallible<Exit> {
+    let mut solver = Solver::new(options, cli::cancel_on_interrupt()?);
+    let mut worst = Exit::Solved;
+    for (index, board) in boards.into_iter().enumerate() {
+        let paired = board.map_err(Into::into).and_then(|board| Ok((board, options.goal.for_board(board)?)));
+        let exit = match paired {
+            Ok((board, goal)) => {
+                if index > 0 && !options.json {
+                    say!();
+                }
+                output::show(options, board, goal, &solver.solve(board, goal)?)?
+            }
+            Err::<_, Box<dyn std::error::Error>>(error) => cli::complain(error),
+        };
+        worst = worst.max(exit);
+    }
+    Ok(worst)
+}

@@ -1,0 +1,119 @@
+use std::time::Duration;
+
+use clap::{Parser, ValueEnum};
+use spielbaum::tictactoe::{Board, OpenLines, Shape, TicTacToe};
+use spielbaum::{AlphaBeta, Limits};
+
+use crate::common::cli::{self, Fallible};
+
+/// Plays tic-tac-toe against you, or analyses a board.
+///
+/// Cells are numbered from 1, row by row. Moves can be typed or piped; with no input at all it
+/// plays itself.
+#[derive(Parser)]
+#[command(name = "tictactoe", allow_negative_numbers = true)]
+pub struct Options {
+    /// Width and height, up to 8x8 [default: 3x3, or that of the board to analyse]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<Shape>,
+
+    /// How many in a row win [default: the shorter side, at most 5]
+    #[arg(long, value_name = "K")]
+    in_a_row: Option<usize>,
+
+    /// Your side; X starts [default: ask]
+    #[arg(long, value_enum, ignore_case = true, conflicts_with = "analyse")]
+    pub play: Option<Side>,
+
+    /// How well the engine plays
+    #[arg(long, value_enum, default_value = "perfect", conflicts_with = "analyse")]
+    pub level: Level,
+
+    /// Make the engine's choices repeatable; at level perfect, vary among equally good moves
+    #[arg(long, value_name = "N", conflicts_with = "analyse")]
+    pub seed: Option<u64>,
+
+    /// Look this many plies ahead [default: to the end]
+    #[arg(long, value_name = "N")]
+    pub depth: Option<u32>,
+
+    /// Think this long for each move [default: 1 on boards above 12 cells with no --depth]
+    #[arg(long, value_name = "SECONDS", value_parser = cli::parse_seconds)]
+    time_limit: Option<Duration>,
+
+    /// Threads to think with; 0 for one on each core
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = cli::parse_threads)]
+    threads: usize,
+
+    /// Score every move of a board such as "XO..X...."
+    #[arg(long, alias = "analyze", value_name = "BOARD", allow_hyphen_values = true)]
+    pub analyse: Option<String>,
+
+    /// Print the analysis as JSON
+    #[arg(long, requires = "analyse")]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Side {
+    X,
+    O,
+    /// Watch the engine play itself
+    None,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Level {
+    /// Looks one ply ahead, and often slips
+    Easy,
+    /// Looks two plies ahead, and seldom slips
+    Medium,
+    /// Always plays the best move that it finds
+    Perfect,
+}
+
+impl Options {
+    pub fn shape(&self) -> Fallible<Shape> {
+        self.with_run_length(self.size.unwrap_or_default())
+    }
+
+    fn with_run_length(&self, shape: Shape) -> Fallible<Shape> {
+        Ok(self.in_a_row.map_or(Ok(shape), |in_a_row| shape.with_in_a_row(in_a_row))?)
+    }
+
+    pub fn read_board(&self, text: &str) -> Fallible<Board> {
+        let board = match (self.size, self.in_a_row) {
+            (None, None) => text.parse()?,
+            (Some(size), None) => match text.parse::<Board>() {
+                // The board may name a run length of its own.
+                Ok(board) if Shape::new(board.shape().width(), board.shape().height()) == Ok(size) => board,
+                _ => Board::parse_with_shape(text, size)?,
+            },
+            (size, Some(_)) => {
+                let size = size.map_or_else(|| Shape::of_text(text), Ok)?;
+                Board::parse_with_shape(text, self.with_run_length(size)?)?
+            }
+        };
+        Ok(board)
+    }
+
+    pub fn engine(&self) -> AlphaBeta<TicTacToe, OpenLines> {
+        let engine = AlphaBeta::new(TicTacToe, OpenLines).with_threads(self.threads);
+        match self.depth {
+            Some(plies) => engine.with_depth(plies),
+            None => engine,
+        }
+    }
+
+    pub fn limits(&self, shape: Shape) -> Limits {
+        let could_take_for_ever = shape.cells() > 12 && self.depth.is_none();
+        cli::time_limit(self.time_limit.or(could_take_for_ever.then_some(Duration::from_secs(1))))
+    }
+}
+
+fn parse_size(text: &str) -> Result<Shape, String> {
+    let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
+    let (width, height) = sides.ok_or("expected a width and a height, such as 5x4")?;
+    Shape::new(width, height).map_err(|error| error.to_string())
+}

@@ -1,0 +1,83 @@
+/// Why an engine could give no answer: something in the problem, the game or the options has to
+/// change.
+///
+/// Reaching a limit is no error, and neither is a problem without a solution: see
+/// [`Status`](crate::Status).
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// [`Problem::apply`](crate::Problem::apply) gave a cost below zero.
+    #[error(
+        "a step costs {cost}, but costs must not be negative; to maximise a gain, \
+         let each step cost the gain that it gives up"
+    )]
+    #[non_exhaustive]
+    NegativeStep {
+        /// The cost, as `Debug` prints it.
+        cost: String,
+    },
+
+    /// [`Problem::apply`](crate::Problem::apply) gave a cost that is not a number.
+    #[error(
+        "a step costs NaN; make `apply` return a number, or `INFINITY` for a step that is barred"
+    )]
+    NanStep,
+
+    /// A [`Heuristic`](crate::Heuristic) gave an estimate that is not a number.
+    #[error(
+        "an estimate is NaN; make the heuristic return a number: zero if it knows nothing, \
+         `INFINITY` for a dead end"
+    )]
+    NanEstimate,
+
+    /// No solution was found, but a path was dropped because its cost did not fit the cost type.
+    #[error(
+        "the cost of a path overflowed `{cost_type}`, which may have hidden the only solution; \
+         use a wider cost type"
+    )]
+    #[non_exhaustive]
+    CostOverflow {
+        /// The name of [`Problem::Cost`](crate::Problem::Cost).
+        cost_type: &'static str,
+    },
+
+    /// A `with_*` builder was given a value that it cannot work with.
+    #[error("`{option}` {reason}")]
+    #[non_exhaustive]
+    InvalidOption {
+        /// The name of the builder.
+        option: &'static str,
+        /// What is wrong, and what would be right.
+        reason: String,
+    },
+
+    /// [`LeastCost::resume`](crate::LeastCost::resume) was called with no stopped search.
+    #[error("there is no stopped search to resume; call `solve` first")]
+    NothingToResume,
+
+    /// A position has neither a move nor a pay-off.
+    #[error(
+        "a position at ply {ply} of the search has no moves and no pay-off; make `payoff` return \
+         `Some` when the game is over, or offer a pass as a move"
+    )]
+    #[non_exhaustive]
+    NoMoves {
+        /// How far the position is from the one that the engine was given.
+        ply: u32,
+    },
+
+    /// [`Solver`](crate::Solver) came back to a position that it was still searching.
+    #[error(
+        "the game can go round in a circle, but `Solver` needs one that always ends; count the \
+         moves in the state and end the game at a limit, or use `AlphaBeta`"
+    )]
+    EndlessGame,
+
+    /// [`Solver`](crate::Solver) proved a pay-off that
+    /// [`Game::payoff_range`](crate::Game::payoff_range) had ruled out.
+    #[error(
+        "`payoff_range` leaves out the pay-off that best play reaches; widen it, \
+         and let `check::game` find the position"
+    )]
+    WrongPayoffRange,
+}

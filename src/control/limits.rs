@@ -1,0 +1,134 @@
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+/// When one call of an engine must stop.
+///
+/// An engine that reaches a limit returns what it has proved so far, and says that it was
+/// stopped. Zero means zero.
+///
+/// ```
+/// use spielbaum::Limits;
+/// use std::time::Duration;
+///
+/// let limits = Limits::none().with_time(Duration::from_millis(100)).with_memory(1 << 30);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Limits {
+    pub(super) time: Option<Duration>,
+    pub(super) nodes: Option<u64>,
+    pub(super) memory: Option<usize>,
+    pub(super) cancel: Option<CancelToken>,
+}
+
+impl Limits {
+    /// No limit: the search runs to its end.
+    pub const fn none() -> Self {
+        Self { time: None, nodes: None, memory: None, cancel: None }
+    }
+
+    /// Stops once `time` has passed since the call began.
+    ///
+    /// The engine reads the clock between calls of your code, and cannot break into one.
+    pub fn with_time(mut self, time: Duration) -> Self {
+        self.time = Some(time);
+        self
+    }
+
+    /// Stops rather than expand more than `expansions` states. Unlike a time limit, this gives
+    /// the same result on every run.
+    pub fn with_nodes(mut self, expansions: u64) -> Self {
+        self.nodes = Some(expansions);
+        self
+    }
+
+    /// Stops rather than hold more than `bytes`.
+    ///
+    /// That counts the engine's buffers, tables and stack, and what
+    /// [`Problem::heap_bytes`](crate::Problem::heap_bytes) reports. It does not count the
+    /// heuristic's own tables, or heap memory owned by actions, moves and game states. A game
+    /// table is only a cache, so it stays small instead of stopping the search.
+    pub fn with_memory(mut self, bytes: usize) -> Self {
+        self.memory = Some(bytes);
+        self
+    }
+
+    /// Stops once `token`, or any clone of it, is cancelled.
+    pub fn with_cancel(mut self, token: CancelToken) -> Self {
+        self.cancel = Some(token);
+        self
+    }
+}
+
+/// A switch that stops searches from another thread, a signal handler or a progress closure.
+///
+/// Clones share the switch, and are equal. It cannot be switched back: make a new one.
+///
+/// ```
+/// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
+/// use spielbaum::{AlphaBeta, CancelToken, Limits, StopReason};
+///
+/// let token = CancelToken::new();
+/// let limits = Limits::none().with_cancel(token.clone());
+/// let mut bot = AlphaBeta::new(TicTacToe, OpenLines);
+/// let decision = bot.search_with(&Board::default(), &limits, |_| token.cancel())?;
+/// assert_eq!(decision.stopped(), Some(StopReason::Cancelled));
+/// assert!(decision.best_move().is_some());
+/// # Ok::<(), spielbaum::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(pub(super) Arc<AtomicBool>);
+
+impl CancelToken {
+    /// A token that is not yet cancelled.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops every search, running or yet to start, whose [`Limits`] hold this token.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    #[must_use]
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl PartialEq for CancelToken {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for CancelToken {}
+
+/// The limit that stopped a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// [`Limits::with_time`].
+    Time,
+    /// [`Limits::with_nodes`].
+    Nodes,
+    /// [`Limits::with_memory`], or the system refused the engine more memory.
+    Memory,
+    /// [`Limits::with_cancel`].
+    Cancelled,
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Time => "out of time",
+            Self::Nodes => "out of nodes",
+            Self::Memory => "out of memory",
+            Self::Cancelled => "cancelled",
+        })
+    }
+}

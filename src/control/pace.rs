@@ -1,0 +1,88 @@
+//! When to read the clock.
+//!
+//! Reading it costs more than a fast node does, so a search reads it on a *beat*: a number of
+//! steps that is adjusted until it lasts about [`BEAT`]. But a beat measured on fast steps is far
+//! too long if the user's code then turns slow. So under a time limit the search also *glances*
+//! at a cheap, coarse clock, more often as the deadline nears, and in the end at every step.
+
+use std::time::{Duration, Instant};
+
+use crate::platform::{COARSE_CLOCK_LAG, coarse_clock};
+
+const BEAT: Duration = Duration::from_micros(50);
+const FIRST_BEAT_STEPS: u32 = 128;
+const MOST_BEAT_STEPS: u32 = 4096;
+
+/// A step may take this long without warning, and the deadline is still met within one step.
+const SLOWEST_SURPRISE: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Debug)]
+pub(super) struct Pace {
+    deadline: Option<Instant>,
+    /// Until the coarse clock shows this, the deadline cannot have passed.
+    safe_until: Option<Duration>,
+    last_beat: Instant,
+    steps_per_beat: u32,
+    steps_per_glance: u32,
+    glances_to_beat: u32,
+}
+
+pub(super) enum Reading {
+    Early,
+    Beat(Instant),
+    Late,
+}
+
+impl Pace {
+    pub(super) fn new(started: Instant, time: Option<Duration>) -> Self {
+        let deadline = time.and_then(|time| started.checked_add(time));
+        let steps = if deadline.is_some() { 1 } else { FIRST_BEAT_STEPS };
+        let safe_until =
+            time.and_then(|time| coarse_clock()?.checked_add(time)?.checked_sub(COARSE_CLOCK_LAG));
+        Self {
+            deadline,
+            safe_until,
+            last_beat: started,
+            steps_per_beat: steps,
+            steps_per_glance: steps,
+            glances_to_beat: 1,
+        }
+    }
+
+    /// The steps to take before the next [`read`](Self::read).
+    #[inline]
+    pub(super) fn steps(&self) -> u32 {
+        self.steps_per_glance
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self) -> Reading {
+        self.glances_to_beat -= 1;
+        if self.glances_to_beat == 0 {
+            return self.beat();
+        }
+        let is_safe = coarse_clock().zip(self.safe_until).is_some_and(|(now, safe)| now < safe);
+        if is_safe || !self.is_late(Instant::now()) { Reading::Early } else { Reading::Late }
+    }
+
+    pub(super) fn beat(&mut self) -> Reading {
+        let now = Instant::now();
+        let lasted = (now - self.last_beat).as_nanos().max(1);
+        let fitting = u128::from(self.steps_per_beat) * BEAT.as_nanos() / lasted;
+        let most = (2 * self.steps_per_beat).min(MOST_BEAT_STEPS);
+        self.last_beat = now;
+        self.steps_per_beat = fitting.clamp(1, most.into()) as u32;
+
+        let affordable = self.deadline.map_or(u128::MAX, |deadline| {
+            deadline.saturating_duration_since(now).as_millis() / SLOWEST_SURPRISE.as_millis()
+        });
+        self.steps_per_glance = affordable.clamp(1, self.steps_per_beat.into()) as u32;
+        self.glances_to_beat = self.steps_per_beat / self.steps_per_glance;
+
+        if self.is_late(now) { Reading::Late } else { Reading::Beat(now) }
+    }
+
+    fn is_late(&self, now: Instant) -> bool {
+        self.deadline.is_some_and(|deadline| now >= deadline)
+    }
+}

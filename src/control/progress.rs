@@ -1,0 +1,87 @@
+use super::{Meter, Stats};
+
+/// What a running search knows so far, as its progress closure sees it.
+///
+/// `T` is what the search will return: a [`Report`](crate::Report), a
+/// [`Decision`](crate::Decision), an [`Analysis`](crate::Analysis) or a
+/// [`Verdict`](crate::Verdict). The closure runs on the calling thread, whenever the answer
+/// improves and about ten times a second in between. Its time counts against the limit.
+///
+/// ```
+/// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
+/// use spielbaum::{AlphaBeta, Limits};
+///
+/// let mut bot = AlphaBeta::new(TicTacToe, OpenLines);
+/// bot.search_with(&Board::default(), &Limits::none(), |progress| {
+///     if progress.is_improvement() {
+///         println!("depth {}: {} ({})", progress.depth(), progress.score(), progress.stats());
+///     }
+/// })?;
+/// # Ok::<(), spielbaum::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Progress<T> {
+    pub(crate) so_far: T,
+    stats: Stats,
+    is_improvement: bool,
+}
+
+impl<T> Progress<T> {
+    pub(crate) fn new(so_far: T) -> Self {
+        Self { so_far, stats: Stats::default(), is_improvement: false }
+    }
+
+    /// The work done so far.
+    #[must_use]
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// Whether this call brings a better solution, a newly completed depth or a narrower range,
+    /// and is not just a sign of life.
+    #[must_use]
+    pub fn is_improvement(&self) -> bool {
+        self.is_improvement
+    }
+}
+
+/// The caller's progress closure, if there is one.
+pub(crate) struct Listener<'closure, T>(Option<&'closure mut dyn FnMut(&Progress<T>)>);
+
+impl<'closure, T> Listener<'closure, T> {
+    pub(crate) fn new(closure: &'closure mut dyn FnMut(&Progress<T>)) -> Self {
+        Self(Some(closure))
+    }
+
+    pub(crate) fn none() -> Self {
+        Self(None)
+    }
+
+    pub(crate) fn is_listening(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub(crate) fn reborrow(&mut self) -> Listener<'_, T> {
+        Listener(self.0.as_mut().map(|closure| &mut **closure as _))
+    }
+
+    pub(crate) fn improved(&mut self, progress: &mut Progress<T>, meter: &mut Meter<'_>) {
+        self.tell(progress, meter, true);
+    }
+
+    /// Gives a sign of life, if one is due.
+    pub(crate) fn beat(&mut self, progress: &mut Progress<T>, meter: &mut Meter<'_>) {
+        if meter.take_progress_turn() {
+            self.tell(progress, meter, false);
+        }
+    }
+
+    fn tell(&mut self, progress: &mut Progress<T>, meter: &mut Meter<'_>, is_improvement: bool) {
+        if let Some(closure) = &mut self.0 {
+            (progress.stats, progress.is_improvement) = (meter.stats(), is_improvement);
+            closure(progress);
+            // The closure may have taken any time.
+            meter.read_clock_soon();
+        }
+    }
+}

@@ -1,0 +1,380 @@
+//! One pass of alpha-beta to a fixed depth. Scores here are from the side to move ("negamax").
+
+use super::entry::Entry;
+use super::ordering::{Candidate, Candidates};
+use super::repetition::Repetitions;
+use super::value::{Value, Window};
+use crate::control::{Halt, Memory, Meter, work_together};
+use crate::games::conceivable_scores;
+use crate::games::crew::{Busy, Trail};
+use crate::games::stack::{Recursion, Stack};
+use crate::games::table::{Table, signature};
+use crate::{Error, Game, Heuristic, Player, Score};
+
+/// Nearer the horizon, a position is searched sooner than it is looked up.
+const TABLE_DEPTH: u32 = 2;
+/// Nearer the horizon, ranking the moves costs more than their order saves.
+const RANKING_DEPTH: u32 = 3;
+
+/// All that decides what a position scores at a given depth.
+#[derive(Clone)]
+pub(super) struct Rules<G, H> {
+    pub(super) game: G,
+    pub(super) heuristic: H,
+    pub(super) quiescence: u32,
+    pub(super) repetitions: Option<Repetitions>,
+}
+
+pub(super) struct Pass<'a, G: Game> {
+    pub(super) root: &'a G::State,
+    pub(super) estimate: i32,
+    /// The one move to search, if not all.
+    pub(super) only: Option<&'a G::Move>,
+    pub(super) depth: u32,
+    pub(super) window: Window,
+    /// Whether to take from the table only bounds that hold at every depth.
+    pub(super) needs_proof: bool,
+}
+
+/// A pass's value and, if that is inside the window, the line that leads to it.
+pub(super) type Found<G> = Result<(Value, Vec<<G as Game>::Move>), Halt>;
+pub(super) type OnBeat<'a> = &'a mut dyn FnMut(&mut Meter<'_>);
+pub(super) type Runner<G, H> = fn(&Rules<G, H>, &Table<3>, &Pass<'_, G>, usize, &mut Meter<'_>, OnBeat<'_>) -> Found<G>;
+
+pub(super) fn run_alone<G: Game, H: Heuristic<G::State, i32>>(
+    rules: &Rules<G, H>,
+    table: &Table<3>,
+    pass: &Pass<'_, G>,
+    _threads: usize,
+    meter: &mut Meter<'_>,
+    on_beat: OnBeat<'_>,
+) -> Found<G> {
+    Searcher::run(rules, table, pass, None, meter, on_beat)
+}
+
+pub(super) fn run_together<G, H>(
+    rules: &Rules<G, H>,
+    table: &Table<3>,
+    pass: &Pass<'_, G>,
+    threads: usize,
+    meter: &mut Meter<'_>,
+    on_beat: OnBeat<'_>,
+) -> Found<G>
+where
+    G: Game<State: Sync, Move: Send + Sync> + Sync,
+    H: Heuristic<G::State, i32> + Sync,
+{
+    let busy = Busy::new(threads);
+    work_together(
+        threads,
+        meter,
+        |meter| Searcher::run(rules, table, pass, Some(&busy), meter, on_beat),
+        |meter| Searcher::run(rules, table, pass, Some(&busy), meter, &mut |_| {}),
+    )
+}
+
+/// A position that is not over.
+struct Position<'a, State> {
+    state: &'a State,
+    mover: Player,
+    /// From Max's side.
+    estimate: i32,
+    ply: u32,
+    /// The plies left to the horizon.
+    depth: u32,
+}
+
+struct Searcher<'a, 'limits, G: Game, H> {
+    rules: &'a Rules<G, H>,
+    table: &'a Table<3>,
+    meter: &'a mut Meter<'limits>,
+    on_beat: OnBeat<'a>,
+    needs_proof: bool,
+    salt: u64,
+    repetitions: Option<Repetitions>,
+    candidates: Candidates<G::Move>,
+    /// The line, last move first, of the latest search that ended inside its window.
+    line: Vec<G::Move>,
+    trail: Trail<'a>,
+    stack: Stack,
+}
+
+impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G, H> {
+    fn run(
+        rules: &'a Rules<G, H>,
+        table: &'a Table<3>,
+        pass: &Pass<'_, G>,
+        busy: Option<&'a Busy>,
+        meter: &'a mut Meter<'limits>,
+        on_beat: OnBeat<'a>,
+    ) -> Found<G> {
+        let mut searcher = Self {
+            rules,
+            table,
+            meter,
+            on_beat,
+            needs_proof: pass.needs_proof,
+            salt: rules.repetitions.as_ref().map_or(0, Repetitions::salt),
+            repetitions: rules.repetitions.clone(),
+            candidates: Candidates::new(),
+            line: Vec::new(),
+            trail: Trail::new(busy),
+            stack: Stack::for_states::<G::State>(),
+        };
+        let Pass { root: state, estimate, depth, window, .. } = *pass;
+        let root = Position { state, mover: rules.game.to_move(state), estimate, ply: 0, depth };
+        let value = searcher.with_more_stack(|searcher| match pass.only {
+            None => searcher.search(&root, window),
+            Some(mv) => searcher.search_only(&root, mv, window),
+        });
+        let Self { meter, candidates, mut line, trail, .. } = searcher;
+        meter.memory.free(candidates.stack);
+        trail.free(&mut meter.memory);
+        line.reverse();
+        Ok((value?, line))
+    }
+
+    fn search_only(&mut self, root: &Position<'_, G::State>, mv: &G::Move, window: Window) -> Result<Value, Halt> {
+        if let Some(repetitions) = &mut self.repetitions {
+            repetitions.enter(signature(root.state), 0);
+        }
+        self.meter.generate()?;
+        let value = self.try_move(root, &self.rules.game.play(root.state, mv), None, window, false)?;
+        self.line.push(mv.clone());
+        Ok(value)
+    }
+
+    /// Searches a position before the horizon: from the table if that settles it, else by its moves.
+    fn search(&mut self, position: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
+        if self.stack.is_low() {
+            return self.with_more_stack(|searcher| searcher.search(position, window));
+        }
+        let Position { state, ply, depth, .. } = *position;
+        let mut entry = Entry::UNKNOWN;
+        if depth < TABLE_DEPTH && self.repetitions.is_none() {
+            return self.search_moves(position, window, &mut entry);
+        }
+        let signature = signature(state);
+        entry = self.table.get(signature ^ self.salt).map_or(entry, Entry::unpack);
+        // The principal variation is always searched, so that the expected line is whole.
+        let depth_needed = if self.needs_proof { u32::MAX } else { depth };
+        if !window.is_open()
+            && let Some(value) = entry.settles(window, depth_needed, ply)
+        {
+            return Ok(value);
+        }
+
+        let expanded_before = self.meter.expanded();
+        self.trail.enter(signature, &mut self.meter.memory)?;
+        let is_new = self.repetitions.as_mut().is_some_and(|path| path.enter(signature, ply));
+        let value = self.search_moves(position, window, &mut entry)?;
+        if is_new && let Some(path) = &mut self.repetitions {
+            path.leave(signature);
+        }
+        self.trail.leave();
+
+        entry.learn(value, window, depth, ply);
+        self.table.put(signature ^ self.salt, entry.pack(), self.meter.expanded() - expanded_before);
+        if self.meter.take_beat() {
+            self.trail.announce();
+            (self.on_beat)(self.meter);
+        }
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn search_moves(&mut self, position: &Position<'_, G::State>, mut window: Window, entry: &mut Entry) -> Result<Value, Halt> {
+        let Position { state, ply, depth, .. } = *position;
+        self.meter.expand()?;
+        let first = self.candidates.stack.len();
+        let has_favourite = self.candidates.list(self.rules.game.moves(state), entry.hint(), ply, self.meter)?;
+        let end = self.candidates.stack.len();
+        if first == end {
+            return Err(self.meter.fail(Error::NoMoves { ply }));
+        }
+
+        let (mut best, mut line) = (Value::NO_MOVE, Vec::new());
+        let mut next = first;
+        while next < self.candidates.stack.len() {
+            if next == first + usize::from(has_favourite) && next + 1 < end && depth >= RANKING_DEPTH {
+                self.rank(position, next)?;
+            }
+            let Candidate { ref mv, index, glance } = self.candidates.stack[next];
+            let mv = mv.clone();
+            if glance.is_some() { self.meter.step()? } else { self.meter.generate()? }
+            let child = self.rules.game.play(state, &mv);
+            let is_first = next == first;
+            next += 1;
+            if !is_first && next <= end && self.is_busy(&child, depth) {
+                self.meter.memory.push(&mut self.candidates.stack, Candidate { mv, index, glance })?;
+                continue;
+            }
+
+            let value = self.try_move(position, &child, glance, window, !is_first)?;
+            if value.score >= window.beta {
+                best = value.cut_off();
+                entry.set_hint(index as usize);
+                self.candidates.note_cut(mv, ply);
+                break;
+            }
+            best = best.or(value);
+            if value.score > window.alpha {
+                window.alpha = value.score;
+                entry.set_hint(index as usize);
+                std::mem::swap(&mut line, &mut self.line);
+                line.push(mv);
+            }
+        }
+        self.candidates.stack.truncate(first);
+        if !line.is_empty() {
+            self.line = line;
+        }
+        Ok(best)
+    }
+
+    /// The value of the move to `state`, for the side that makes it.
+    ///
+    /// A move that is `expected_to_fail` is first asked only whether it beats alpha, which is
+    /// much cheaper to answer, and gets the whole window only if it does.
+    #[inline(always)]
+    fn try_move(
+        &mut self,
+        parent: &Position<'_, G::State>,
+        state: &G::State,
+        glance: Option<Score>,
+        window: Window,
+        expected_to_fail: bool,
+    ) -> Result<Value, Halt> {
+        let ply = parent.ply + 1;
+        self.line.clear();
+        if let Some(value) = self.value_by_the_rules(state, ply, parent.mover, window) {
+            return Ok(value);
+        }
+        let estimate = match glance {
+            Some(glance) => glance.seen_by(parent.mover).value(),
+            None => self.rules.heuristic.update(parent.state, parent.estimate, state),
+        };
+        if parent.depth <= 1 && self.rules.quiescence == 0 {
+            return Ok(Value::guessed(Score::from_estimate(estimate).seen_by(parent.mover)));
+        }
+
+        let (mover, depth) = (self.rules.game.to_move(state), parent.depth - 1);
+        let child = Position { state, mover, estimate, ply, depth };
+        if expected_to_fail && window.is_open() {
+            let value = self.descend(parent.mover, &child, Window::above(window.alpha))?;
+            if !window.contains(value.score) {
+                return Ok(value);
+            }
+            self.line.clear();
+        }
+        self.descend(parent.mover, &child, window)
+    }
+
+    /// The value of `child` for `player`, who may or may not be to move there too.
+    #[inline(always)]
+    fn descend(&mut self, player: Player, child: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
+        let is_same_side = child.mover == player;
+        let window = if is_same_side { window } else { window.negated() };
+        let value = match child.depth {
+            0 => self.quiesce(child, window, self.rules.quiescence)?,
+            _ => self.search(child, window)?,
+        };
+        Ok(if is_same_side { value } else { value.negated() })
+    }
+
+    /// The value of `state` for `player`, if it needs neither a search nor an estimate.
+    #[inline(always)]
+    fn value_by_the_rules(&self, state: &G::State, ply: u32, player: Player, window: Window) -> Option<Value> {
+        if let Some(payoff) = self.rules.game.payoff(state) {
+            return Some(Value::certain(Score::from_payoff(payoff, ply).seen_by(player)));
+        }
+        if let Some(repeats) = self.repetitions.as_ref().and_then(|path| path.find(signature(state))) {
+            return Some(Value { repeats, ..Value::certain(Score::DRAW) });
+        }
+        // Once a win is in hand, only a sooner or larger one matters, and here there may be none.
+        if window.alpha.winner() == Some(Player::Max) || window.beta.winner() == Some(Player::Min) {
+            let (lowest, highest) = conceivable_scores(self.rules.game.payoff_range(state), ply);
+            let (lowest, highest) = (lowest.seen_by(player), highest.seen_by(player));
+            let (worst, best) = (lowest.min(highest), lowest.max(highest));
+            if best <= window.alpha {
+                return Some(Value { is_ceiling: true, ..Value::guessed(best) });
+            }
+            if worst >= window.beta {
+                return Some(Value { is_floor: true, ..Value::guessed(worst) });
+            }
+        }
+        None
+    }
+
+    /// Beyond the horizon: the better of the estimate and up to `plies` of noisy moves.
+    ///
+    /// The other moves go unseen, so nothing here is a ceiling, and a loss is never forced.
+    fn quiesce(&mut self, position: &Position<'_, G::State>, mut window: Window, plies: u32) -> Result<Value, Halt> {
+        if self.stack.is_low() {
+            return self.with_more_stack(|searcher| searcher.quiesce(position, window, plies));
+        }
+        let (Position { state, mover, .. }, Rules { game, heuristic, .. }) = (*position, self.rules);
+        let mut best = Value::guessed(Score::from_estimate(position.estimate).seen_by(mover));
+        if plies == 0 || best.score >= window.beta {
+            return Ok(best);
+        }
+        self.meter.expand()?;
+        let ply = position.ply + 1;
+        for mv in game.noisy_moves(state) {
+            window.alpha = window.alpha.max(best.score);
+            self.meter.generate()?;
+            let next = &game.play(state, &mv);
+            best = best.or(match self.value_by_the_rules(next, ply, mover, window) {
+                Some(value) => value,
+                None => {
+                    let estimate = heuristic.update(state, position.estimate, next);
+                    let child = Position { state: next, mover: game.to_move(next), estimate, ply, depth: 0 };
+                    match child.mover == mover {
+                        true => self.quiesce(&child, window, plies - 1)?,
+                        false => self.quiesce(&child, window.negated(), plies - 1)?.negated(),
+                    }
+                }
+            });
+            if best.score >= window.beta {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// Sorts the position's moves from `first` on by a glance at where they lead.
+    fn rank(&mut self, position: &Position<'_, G::State>, first: usize) -> Result<(), Halt> {
+        let Rules { game, heuristic, .. } = self.rules;
+        for candidate in &mut self.candidates.stack[first..] {
+            self.meter.generate()?;
+            let child = game.play(position.state, &candidate.mv);
+            self.table.prefetch(signature(&child) ^ self.salt);
+            let score = match game.payoff(&child) {
+                Some(payoff) => Score::from_payoff(payoff, position.ply + 1),
+                None => Score::from_estimate(heuristic.update(position.state, position.estimate, &child)),
+            };
+            candidate.glance = Some(score.seen_by(position.mover));
+        }
+        self.candidates.sort_from(first);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn is_busy(&self, child: &G::State, depth: u32) -> bool {
+        self.trail.is_shared() && depth > TABLE_DEPTH && self.trail.is_busy(signature(child))
+    }
+}
+
+impl<State> Clone for Position<'_, State> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<State> Copy for Position<'_, State> {}
+
+impl<G: Game, H> Recursion for Searcher<'_, '_, G, H> {
+    fn stack(&mut self) -> (&mut Stack, &mut Memory) {
+        (&mut self.stack, &mut self.meter.memory)
+    }
+}

@@ -1,0 +1,107 @@
+use crate::control::{Halt, Meter};
+use crate::{Error, Game, Progress, Score, Stats, StopReason};
+
+/// The move that a game search chose, and why.
+///
+/// Which of several equally good moves comes back may change between releases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Decision<Move> {
+    pub(super) line: Vec<Move>,
+    pub(super) score: Score,
+    pub(super) depth: u32,
+    pub(super) is_exact: bool,
+    pub(super) stopped: Option<StopReason>,
+    pub(super) stats: Stats,
+}
+
+impl<Move> Decision<Move> {
+    /// The move to play. It is `None` only when the game is over, even on a budget of zero.
+    #[must_use]
+    pub fn best_move(&self) -> Option<&Move> {
+        self.line.first()
+    }
+
+    /// What the position is worth to Max, as seen from [`depth`](Self::depth).
+    #[must_use]
+    pub fn score(&self) -> Score {
+        self.score
+    }
+
+    /// The play that the search expects of both sides, starting with the best move.
+    #[must_use]
+    pub fn line(&self) -> &[Move] {
+        &self.line
+    }
+
+    /// The plies of the deepest search that was completed. At 0 the score is only the estimate.
+    #[must_use]
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    /// Whether it is proved that more depth could not change the score.
+    #[must_use]
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// The limit that ended the search, if one did.
+    #[must_use]
+    pub fn stopped(&self) -> Option<StopReason> {
+        self.stopped
+    }
+
+    /// The work that the search did.
+    #[must_use]
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// What can be said with no search: the pay-off, or else the first move and `estimate`.
+    pub(super) fn unsearched<G: Game<Move = Move>>(
+        game: &G,
+        state: &G::State,
+        estimate: impl FnOnce() -> i32,
+    ) -> Result<Self, Error> {
+        let (line, score) = match game.payoff(state) {
+            Some(payoff) => (Vec::new(), Score::from_payoff(payoff, 0)),
+            None => {
+                let first = game.moves(state).into_iter().next().ok_or(Error::NoMoves { ply: 0 })?;
+                (vec![first], Score::from_estimate(estimate()))
+            }
+        };
+        let is_exact = line.is_empty();
+        Ok(Self { line, score, depth: 0, is_exact, stopped: None, stats: Stats::default() })
+    }
+
+    pub(super) fn concluded(self, end: Result<(), Halt>, meter: &mut Meter<'_>) -> Result<Self, Error> {
+        Ok(Self { stopped: meter.stop_reason(end)?, stats: meter.stats(), ..self })
+    }
+}
+
+impl<Move> Progress<Decision<Move>> {
+    /// The move that the search would return if it were stopped now.
+    #[must_use]
+    pub fn best_move(&self) -> Option<&Move> {
+        self.so_far.best_move()
+    }
+
+    /// The score at [`depth`](Self::depth).
+    #[must_use]
+    pub fn score(&self) -> Score {
+        self.so_far.score()
+    }
+
+    /// The expected play, starting with the best move.
+    #[must_use]
+    pub fn line(&self) -> &[Move] {
+        self.so_far.line()
+    }
+
+    /// The plies of the deepest search completed so far.
+    #[must_use]
+    pub fn depth(&self) -> u32 {
+        self.so_far.depth()
+    }
+}

@@ -1,0 +1,32 @@
+//! The engines that search a [`Game`](crate::Game).
+
+mod alpha_beta;
+mod analysis;
+mod crew;
+mod decision;
+mod minimax;
+mod solver;
+mod stack;
+mod strength;
+mod table;
+mod verdict;
+
+pub use alpha_beta::AlphaBeta;
+pub use analysis::{Analysis, ScoredMove};
+pub use decision::Decision;
+pub use minimax::Minimax;
+pub use solver::Solver;
+pub use strength::Strength;
+pub use verdict::{Outcome, Verdict};
+
+use std::ops::RangeInclusive;
+
+use crate::Score;
+
+/// The lowest and the highest score that a position can have, if it is `ply` plies from the root,
+/// is not over, and has this pay-off range: a win by the whole margin with the very next move.
+#[inline]
+fn conceivable_scores(payoffs: RangeInclusive<i32>, ply: u32) -> (Score, Score) {
+    let (lowest, highest) = payoffs.into_inner();
+    (Score::from_payoff(lowest.min(-1), ply + 1), Score::from_payoff(highest.max(1), ply + 1))
+}

@@ -1,0 +1,229 @@
+//! The transposition table: what is known of positions, by their signatures.
+//!
+//! A search mostly waits for this table, so it starts small enough for the fastest cache and grows
+//! with the work; that also makes a new or cleared engine cheap. A position can lie in only one
+//! cache line.
+//!
+//! Threads share it without locks. An entry's key holds the signature mixed with the entry's
+//! data, so an entry torn by two writers matches no position.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use foldhash::quality::FixedState;
+
+use crate::StopReason;
+use crate::control::{Halt, Meter};
+use crate::platform::prefetch;
+
+#[inline(always)]
+pub(super) fn signature(state: &impl Hash) -> u64 {
+    FixedState::default().hash_one(state)
+}
+
+/// The low byte of a signature is implied by its line, so a key holds the entry's rank there:
+/// two bits of age and six for the logarithm of the work that it saves. Zero is an empty entry.
+const RANK: u64 = 0xff;
+const AGE: u64 = 0xc0;
+const FEWEST_LINES: usize = RANK as usize + 1;
+const GROWTH: usize = 4;
+
+#[derive(Default)]
+#[repr(align(64))]
+struct Line([AtomicU64; 8]);
+
+/// A table whose entries are a key and `WORDS` words of data; `WORDS` is 1 or 3.
+pub(super) struct Table<const WORDS: usize> {
+    lines: Vec<Line>,
+    most_bytes: usize,
+    age: u64,
+    /// The expansions since the table last grew, or tried to.
+    work: u64,
+}
+
+impl<const WORDS: usize> Table<WORDS> {
+    pub(super) fn new(most_bytes: usize) -> Self {
+        Self { lines: Vec::new(), most_bytes, age: 0, work: 0 }
+    }
+
+    pub(super) fn most_bytes(&self) -> usize {
+        self.most_bytes
+    }
+
+    pub(super) fn clear(&mut self) {
+        *self = Self::new(self.most_bytes);
+    }
+
+    #[inline(always)]
+    fn line(&self, signature: u64) -> Option<&Line> {
+        self.lines.get(signature as usize & self.lines.len().wrapping_sub(1))
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, signature: u64) {
+        if let Some(line) = self.line(signature) {
+            prefetch(line);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, signature: u64) -> Option<[u64; WORDS]> {
+        let mut entries = self.line(signature)?.0.chunks_exact(WORDS + 1).map(read);
+        entries.find(|(key, data)| (key ^ mix(data) ^ signature) <= RANK).map(|(_, data)| data)
+    }
+
+    /// Stores what `work` expansions found out, in place of the entry that is worth least.
+    #[inline(always)]
+    pub(super) fn put(&self, signature: u64, data: [u64; WORDS], work: u64) {
+        let Some(line) = self.line(signature) else { return };
+        let worth = |(way, entry): (usize, &[AtomicU64])| {
+            let (key, old) = read::<WORDS>(entry);
+            let is_recent = u64::from(key & AGE == self.age && key & RANK != 0);
+            let worth = 1 + (key & RANK & !AGE) + 64 * is_recent;
+            let is_other_position = u64::from((key ^ mix(&old) ^ signature) > RANK);
+            worth * is_other_position * 4 + way as u64
+        };
+        let way = line.0.chunks_exact(WORDS + 1).enumerate().map(worth).min().unwrap_or(0) % 4;
+        let rank = self.age | u64::from((work | 1).ilog2() + 1).min(63);
+        let entry = &line.0[way as usize * (WORDS + 1)..][..WORDS + 1];
+        write(entry, (signature ^ mix(&data)) & !RANK | rank, data);
+    }
+
+    /// Starts a call of the engine: older entries now give way first, and the table counts
+    /// against the call's memory limit.
+    pub(super) fn begin_call(&mut self, meter: &mut Meter<'_>) {
+        self.age = (self.age + 0x40) & AGE;
+        if size_of_val(self.lines.as_slice()) > meter.memory.available() / 4 * 3 {
+            self.clear();
+        }
+        meter.memory.adopt(size_of_val(self.lines.as_slice()));
+    }
+
+    /// Makes the table grow only by the work of this call, for an engine that cannot afford to
+    /// spend a short call on growing.
+    pub(super) fn forget_work(&mut self) {
+        self.work = 0;
+    }
+
+    /// Runs `pass` until it ends or has taken `budget` expansions. Whenever the table has to grow,
+    /// the pass is broken off and begun again, and finds what it had finished in the table.
+    pub(super) fn run<'limits, T>(
+        &mut self,
+        meter: &mut Meter<'limits>,
+        mut budget: u64,
+        mut pass: impl FnMut(&Self, &mut Meter<'limits>) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        loop {
+            let room = self.grow_if_due(meter)?;
+            let before = meter.expanded();
+            meter.pause_after(room.min(budget));
+            let end = pass(self, meter);
+            let work = meter.expanded() - before;
+            (self.work, budget) = (self.work + work, budget.saturating_sub(work));
+            if !matches!(end, Err(Halt::Paused)) || budget == 0 {
+                return end;
+            }
+        }
+    }
+
+    /// Gives the expansions after which to call it again.
+    fn grow_if_due(&mut self, meter: &mut Meter<'_>) -> Result<u64, Halt> {
+        loop {
+            // The old lines are held until the new are filled, and the stack needs room too.
+            let affordable = self.most_bytes.min(meter.memory.available() / 4 * 3) / size_of::<Line>();
+            let wanted = (self.lines.len() * GROWTH).max(FEWEST_LINES);
+            let length = wanted.min(affordable.checked_ilog2().map_or(0, |bits| 1 << bits));
+            if length <= self.lines.len() || length < FEWEST_LINES {
+                return Ok(u64::MAX);
+            }
+            let due = 4 * self.lines.len() as u64;
+            if self.work < due {
+                return Ok(due - self.work);
+            }
+            self.work = 0;
+            match meter.filled(length, |index| self.inherited_line(index, length)) {
+                Ok(lines) => meter.memory.free(std::mem::replace(&mut self.lines, lines)),
+                Err(Halt::Stopped(StopReason::Memory)) => return Ok(u64::MAX),
+                Err(halt) => return Err(halt),
+            }
+        }
+    }
+
+    /// The line at `index` of a table of `length` lines, with the entries that move there.
+    #[inline]
+    fn inherited_line(&self, index: usize, length: usize) -> Line {
+        let line = Line::default();
+        let old = self.line(index as u64).into_iter().flat_map(|old| old.0.chunks_exact(WORDS + 1));
+        for ((key, data), entry) in old.map(read::<WORDS>).zip(line.0.chunks_exact(WORDS + 1)) {
+            let belongs = ((key ^ mix(&data)) as usize ^ index) & (length - 1) <= RANK as usize;
+            let mask = u64::from(belongs).wrapping_neg();
+            write(entry, key & mask, data.map(|word| word & mask));
+        }
+        line
+    }
+}
+
+#[inline(always)]
+fn read<const WORDS: usize>(entry: &[AtomicU64]) -> (u64, [u64; WORDS]) {
+    (entry[0].load(Relaxed), std::array::from_fn(|word| entry[word + 1].load(Relaxed)))
+}
+
+#[inline(always)]
+fn write<const WORDS: usize>(entry: &[AtomicU64], key: u64, data: [u64; WORDS]) {
+    entry[0].store(key, Relaxed);
+    entry[1..].iter().zip(data).for_each(|(word, value)| word.store(value, Relaxed));
+}
+
+/// Multiplies, so that data which differ only in their low byte still give different keys.
+#[inline(always)]
+fn mix<const WORDS: usize>(data: &[u64; WORDS]) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    data.iter().fold(ODD, |mixed, word| (mixed.rotate_left(32) ^ word).wrapping_mul(ODD))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limits;
+
+    #[test]
+    fn entries_survive_growth() {
+        let limits = Limits::none();
+        let (mut table, mut meter) = (Table::<1>::new(1 << 20), Meter::new(&limits));
+        table.grow_if_due(&mut meter).unwrap();
+        (0..500_u64).for_each(|number| table.put(signature(&number), [number], 1));
+        let known = |table: &Table<1>| (0..1000_u64).map(|n| table.get(signature(&n))).collect::<Vec<_>>();
+        let before = known(&table);
+        assert!(before.iter().flatten().count() > 450);
+        assert!(before.iter().zip(0..).all(|(found, number)| found.is_none_or(|data| data == [number])));
+        for lines in [1024, 4096, 16384, 16384] {
+            table.work = u64::MAX;
+            table.grow_if_due(&mut meter).unwrap();
+            assert_eq!((table.lines.len(), meter.memory.used()), (lines, 64 * lines));
+            assert_eq!(known(&table), before);
+        }
+    }
+
+    #[test]
+    fn the_entry_that_saves_least_work_gives_way() {
+        let limits = Limits::none();
+        let mut table = Table::<3>::new(1 << 20);
+        table.grow_if_due(&mut Meter::new(&limits)).unwrap();
+        let in_line_zero = |number: u64| number << 32;
+        for (number, work) in [(1, 1000), (2, 10), (1, 2000), (3, 1)] {
+            table.put(in_line_zero(number), [number, work, 0], work);
+        }
+        let found = [1, 2, 3].map(|number| table.get(in_line_zero(number)));
+        assert_eq!(found, [Some([1, 2000, 0]), None, Some([3, 1, 0])]);
+    }
+
+    #[test]
+    fn a_torn_entry_matches_nothing() {
+        let limits = Limits::none();
+        let mut table = Table::<1>::new(1 << 20);
+        table.grow_if_due(&mut Meter::new(&limits)).unwrap();
+        table.put(7 << 32, [2], 1);
+        table.lines[0].0[1].store(3, Relaxed);
+        assert_eq!(table.get(7 << 32), None);
+    }
+}

@@ -1,0 +1,197 @@
+use std::fmt::Debug;
+use std::time::Duration;
+
+/// What a step costs: an ordered quantity that can be added up.
+///
+/// The primitive integers, `f32`, `f64` and [`Duration`] are costs as they are. A type of your
+/// own needs two constants and one method:
+///
+/// ```
+/// use spielbaum::Cost;
+///
+/// /// Fewest changes of train first, then the shortest ride.
+/// #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+/// struct Journey {
+///     changes: u8,
+///     minutes: u32,
+/// }
+///
+/// impl Cost for Journey {
+///     const ZERO: Self = Journey { changes: 0, minutes: 0 };
+///     const INFINITY: Self = Journey { changes: u8::MAX, minutes: u32::MAX };
+///
+///     fn checked_add(self, other: Self) -> Option<Self> {
+///         Some(Journey {
+///             changes: self.changes.checked_add(other.changes)?,
+///             minutes: self.minutes.checked_add(other.minutes)?,
+///         })
+///     }
+/// }
+/// ```
+///
+/// # Floats
+///
+/// Sums of floats depend on the order of adding, so two costs count as equal when they differ by
+/// no more than a relative 10⁻¹² (`f64`) or 10⁻⁶ (`f32`). Bounds and optimality hold within that
+/// tolerance for each step of the path.
+pub trait Cost: Copy + PartialOrd + Debug {
+    /// The cost of doing nothing.
+    const ZERO: Self;
+
+    /// More than any real cost: `MAX` for integers. A step that costs this is no step, and a
+    /// state with this estimate is a dead end.
+    const INFINITY: Self;
+
+    /// The sum, or `None` if the type cannot hold it.
+    fn checked_add(self, other: Self) -> Option<Self>;
+
+    /// The cost as a float. Weights and relative gaps need this and [`from_f64`](Self::from_f64).
+    fn to_f64(self) -> Option<f64> {
+        None
+    }
+
+    /// The largest cost that is at most `value`, or `None` if `value` is out of range.
+    fn from_f64(value: f64) -> Option<Self> {
+        let _ = value;
+        None
+    }
+
+    /// The cost as a whole number, for types whose every value is one.
+    ///
+    /// It lets [`LeastCost`](crate::LeastCost) sort small costs into buckets, which is faster
+    /// than a heap, and lets a bound be rounded up. It must keep the order of costs.
+    fn to_index(self) -> Option<usize> {
+        None
+    }
+
+    /// The largest cost that still counts as equal to this one. Types whose sums are rounded
+    /// return a little more than `self`.
+    fn tie_limit(self) -> Self {
+        self
+    }
+}
+
+macro_rules! integer_costs {
+    ($($integer:ty)*) => {$(
+        impl Cost for $integer {
+            const ZERO: Self = 0;
+            const INFINITY: Self = <$integer>::MAX;
+
+            #[inline]
+            fn checked_add(self, other: Self) -> Option<Self> {
+                <$integer>::checked_add(self, other)
+            }
+
+            #[inline]
+            fn to_f64(self) -> Option<f64> {
+                Some(self as f64)
+            }
+
+            #[inline]
+            fn from_f64(value: f64) -> Option<Self> {
+                // `MAX + 1` is a power of two, so unlike `MAX` it is exact as a float.
+                let in_range = value >= Self::MIN as f64 && value < Self::MAX as f64 + 1.0;
+                in_range.then(|| if value < 0.0 { value.floor() as Self } else { value as Self })
+            }
+
+            #[inline]
+            fn to_index(self) -> Option<usize> {
+                usize::try_from(self).ok()
+            }
+        }
+    )*};
+}
+
+integer_costs!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+macro_rules! float_costs {
+    ($($float:ident within $tolerance:literal),*) => {$(
+        impl Cost for $float {
+            const ZERO: Self = 0.0;
+            const INFINITY: Self = $float::INFINITY;
+
+            #[inline]
+            fn checked_add(self, other: Self) -> Option<Self> {
+                Some(self + other).filter(|sum| *sum < $float::INFINITY)
+            }
+
+            #[inline]
+            fn to_f64(self) -> Option<f64> {
+                Some(f64::from(self))
+            }
+
+            #[inline]
+            fn from_f64(value: f64) -> Option<Self> {
+                let nearest = value as Self;
+                let below = if f64::from(nearest) > value { nearest.next_down() } else { nearest };
+                nearest.is_finite().then_some(below)
+            }
+
+            #[inline]
+            fn tie_limit(self) -> Self {
+                let limit = self * (1.0 + $tolerance);
+                // The largest finite cost must not come to tie with infinity.
+                if limit < $float::INFINITY { limit } else { self }
+            }
+        }
+    )*};
+}
+
+float_costs!(f32 within 1e-6, f64 within 1e-12);
+
+/// As a float, a duration counts in seconds.
+impl Cost for Duration {
+    const ZERO: Self = Duration::ZERO;
+    const INFINITY: Self = Duration::MAX;
+
+    #[inline]
+    fn checked_add(self, other: Self) -> Option<Self> {
+        Duration::checked_add(self, other)
+    }
+
+    fn to_f64(self) -> Option<f64> {
+        Some(self.as_secs_f64())
+    }
+
+    fn from_f64(value: f64) -> Option<Self> {
+        let nearest = Duration::try_from_secs_f64(value).ok()?;
+        if nearest.as_secs_f64() > value {
+            nearest.checked_sub(Duration::from_nanos(1))
+        } else {
+            Some(nearest)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn from_f64_rounds_down() {
+        assert_eq!(u8::from_f64(254.9), Some(254));
+        assert_eq!(i8::from_f64(-0.5), Some(-1));
+        assert_eq!(f32::from_f64(0.1), Some(0.1_f32.next_down()));
+        assert_eq!(f32::from_f64(0.5), Some(0.5));
+        assert_eq!(Duration::from_f64(1.9e-9), Some(Duration::from_nanos(1)));
+        assert_eq!(Duration::from_f64(1.5), Some(Duration::from_millis(1500)));
+    }
+
+    #[test]
+    fn from_f64_refuses_what_is_out_of_range() {
+        assert_eq!(u8::from_f64(256.0), None);
+        assert_eq!(u8::from_f64(-0.5), None);
+        assert_eq!(u64::from_f64(2_f64.powi(64)), None);
+        assert_eq!(i32::from_f64(f64::NAN), None);
+        assert_eq!(f32::from_f64(1e300), None);
+        assert_eq!(Duration::from_f64(-1.0), None);
+    }
+
+    #[test]
+    fn only_floats_tie_with_their_neighbours() {
+        assert!(0.1 + 0.2 <= 0.3_f64.tie_limit());
+        assert!(0.300_000_001 > 0.3_f64.tie_limit());
+        assert_eq!(f64::MAX.tie_limit(), f64::MAX);
+        assert_eq!(7_u32.tie_limit(), 7);
+    }
+}

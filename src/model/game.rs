@@ -1,0 +1,143 @@
+use std::fmt;
+use std::hash::Hash;
+use std::ops::RangeInclusive;
+
+/// One of the two sides of a [`Game`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Player {
+    /// Wants a high pay-off, and wins when it is above zero.
+    Max,
+    /// Wants a low pay-off, and wins when it is below zero.
+    Min,
+}
+
+impl Player {
+    /// The other side.
+    #[inline]
+    #[must_use]
+    pub const fn opponent(self) -> Self {
+        match self {
+            Self::Max => Self::Min,
+            Self::Min => Self::Max,
+        }
+    }
+}
+
+impl fmt::Display for Player {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Max => "Max",
+            Self::Min => "Min",
+        })
+    }
+}
+
+/// A game of two players, with no chance and nothing hidden.
+///
+/// Pay-offs and estimates are always **from Max's side**, whoever is to move: above zero Max
+/// wins, below zero Min wins, and the size is the margin. A player may move twice running, and a
+/// pass is an ordinary move. The [crate's front page](crate) shows a whole game.
+pub trait Game {
+    /// A position, including whose turn it is.
+    ///
+    /// `Hash` must cover the whole position: [`AlphaBeta`](crate::AlphaBeta) and
+    /// [`Solver`](crate::Solver) know a position in their tables only by a 64-bit signature that
+    /// they mix from it. Deriving `Hash` is right. A look-up takes another position for the one
+    /// it wants with odds of about the table's entries in 2⁶⁴, which is one in 10¹² for a table
+    /// of 256 MiB. Even then no illegal move is played.
+    type State: Clone + Eq + Hash;
+
+    /// A move from one position to the next.
+    type Move: Clone + Eq + Hash;
+
+    /// Whose turn it is.
+    fn to_move(&self, state: &Self::State) -> Player;
+
+    /// The legal moves, likely best first and in the same order each time it is asked.
+    ///
+    /// Engines ask only while [`payoff`](Self::payoff) is `None`, and then there must be at least
+    /// one. An array, a `Vec` or any iterator will do; those that allocate nothing are fastest.
+    fn moves(&self, state: &Self::State) -> impl IntoIterator<Item = Self::Move>;
+
+    /// The position after `mv`, which is always a legal move.
+    fn play(&self, state: &Self::State, mv: &Self::Move) -> Self::State;
+
+    /// The result from Max's side, or `None` until the game is over.
+    fn payoff(&self, state: &Self::State) -> Option<i32>;
+
+    /// [`moves`](Self::moves), collected, for callers.
+    fn legal_moves(&self, state: &Self::State) -> Vec<Self::Move> {
+        self.moves(state).into_iter().collect()
+    }
+
+    /// The moves worth searching, best first. Only [`Solver`](crate::Solver) asks.
+    ///
+    /// It may leave out a move whose final pay-off is no better than that of one it keeps, and
+    /// is never empty before the game ends.
+    fn candidate_moves(&self, state: &Self::State) -> impl IntoIterator<Item = Self::Move> {
+        self.moves(state)
+    }
+
+    /// Bounds on the pay-off that best play reaches from a position that is not over.
+    ///
+    /// Return `-1..=1` from a game that is simply won, lost or drawn: then
+    /// [`AlphaBeta`](crate::AlphaBeta) knows that a win cannot be bettered by a larger margin,
+    /// and stops. The tighter the range, the faster [`Solver`](crate::Solver) is.
+    fn payoff_range(&self, state: &Self::State) -> RangeInclusive<i32> {
+        let _ = state;
+        i32::MIN..=i32::MAX
+    }
+
+    /// The legal moves that change the estimate so sharply that a search should not stop before
+    /// them, such as captures; likely best first.
+    ///
+    /// Only [`AlphaBeta::with_quiescence`](crate::AlphaBeta::with_quiescence) asks.
+    fn noisy_moves(&self, state: &Self::State) -> impl IntoIterator<Item = Self::Move> {
+        let _ = state;
+        None
+    }
+}
+
+impl<G: Game + ?Sized> Game for &G {
+    type State = G::State;
+    type Move = G::Move;
+
+    #[inline]
+    fn to_move(&self, state: &G::State) -> Player {
+        (**self).to_move(state)
+    }
+
+    #[inline]
+    fn moves(&self, state: &G::State) -> impl IntoIterator<Item = G::Move> {
+        (**self).moves(state)
+    }
+
+    #[inline]
+    fn play(&self, state: &G::State, mv: &G::Move) -> G::State {
+        (**self).play(state, mv)
+    }
+
+    #[inline]
+    fn payoff(&self, state: &G::State) -> Option<i32> {
+        (**self).payoff(state)
+    }
+
+    fn legal_moves(&self, state: &G::State) -> Vec<G::Move> {
+        (**self).legal_moves(state)
+    }
+
+    #[inline]
+    fn candidate_moves(&self, state: &G::State) -> impl IntoIterator<Item = G::Move> {
+        (**self).candidate_moves(state)
+    }
+
+    #[inline]
+    fn payoff_range(&self, state: &G::State) -> RangeInclusive<i32> {
+        (**self).payoff_range(state)
+    }
+
+    #[inline]
+    fn noisy_moves(&self, state: &G::State) -> impl IntoIterator<Item = G::Move> {
+        (**self).noisy_moves(state)
+    }
+}

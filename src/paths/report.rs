@@ -1,0 +1,164 @@
+//! What a search of a problem returns.
+
+use std::fmt;
+
+use crate::{Cost, Progress, Stats, StopReason};
+
+/// How a search of a problem ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// There is a solution, and proof that none is cheaper.
+    Optimal,
+    /// There is a solution within the gap or weight that was asked for. A cheaper one may exist.
+    WithinGap,
+    /// There is proof that no solution exists.
+    Unsolvable,
+    /// There is proof that no solution lies at or below the ceiling. A dearer one may exist.
+    AboveCeiling,
+    /// A limit was reached first. There may be a solution, and the lower bound is true.
+    Stopped(StopReason),
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Optimal => f.pad("optimal"),
+            Self::WithinGap => f.pad("within the gap"),
+            Self::Unsolvable => f.pad("unsolvable"),
+            Self::AboveCeiling => f.pad("above the ceiling"),
+            Self::Stopped(reason) => f.pad(&format!("stopped ({reason})")),
+        }
+    }
+}
+
+/// A way from the start to a goal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Solution<State, Action, C> {
+    pub(super) actions: Vec<Action>,
+    pub(super) states: Vec<State>,
+    pub(super) cost: C,
+}
+
+impl<State, Action, C: Cost> Solution<State, Action, C> {
+    /// The actions to take, in order.
+    #[must_use]
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
+    /// The states from the start to the goal: one more than there are actions.
+    #[must_use]
+    pub fn states(&self) -> &[State] {
+        &self.states
+    }
+
+    /// The sum of the steps' costs.
+    #[must_use]
+    pub fn cost(&self) -> C {
+        self.cost
+    }
+}
+
+/// A way from the start to the state that looked nearest to a goal. It is **not** a solution.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PartialPath<State, Action, C> {
+    pub(super) actions: Vec<Action>,
+    pub(super) end: State,
+    pub(super) cost: C,
+    pub(super) estimate: C,
+}
+
+impl<State, Action, C: Cost> PartialPath<State, Action, C> {
+    /// The actions to take, in order: at least one.
+    #[must_use]
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
+    /// The state that they lead to.
+    #[must_use]
+    pub fn end(&self) -> &State {
+        &self.end
+    }
+
+    /// The sum of the steps' costs.
+    #[must_use]
+    pub fn cost(&self) -> C {
+        self.cost
+    }
+
+    /// The estimate of [`end`](Self::end): the lowest that the search met after the start.
+    #[must_use]
+    pub fn estimate(&self) -> C {
+        self.estimate
+    }
+}
+
+/// What a search of a problem found and proved.
+///
+/// However it ended, `lower_bound() <= optimum <= solution().cost()`, provided that the heuristic
+/// never estimates too high. Which of several equally good solutions comes back may change
+/// between releases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Report<State, Action, C> {
+    pub(super) status: Status,
+    pub(super) solution: Option<Solution<State, Action, C>>,
+    pub(super) partial_path: Option<PartialPath<State, Action, C>>,
+    pub(super) lower_bound: C,
+    pub(super) stats: Stats,
+}
+
+impl<State, Action, C: Cost> Report<State, Action, C> {
+    /// How the search ended.
+    #[must_use]
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The best solution found. Only [`Status::Optimal`] says that it is the best there is.
+    #[must_use]
+    pub fn solution(&self) -> Option<&Solution<State, Action, C>> {
+        self.solution.as_ref()
+    }
+
+    /// [`solution`](Self::solution), by value.
+    #[must_use]
+    pub fn into_solution(self) -> Option<Solution<State, Action, C>> {
+        self.solution
+    }
+
+    /// For callers who must act now: the most promising path, if a limit stopped the search after
+    /// its first step and before any solution.
+    #[must_use]
+    pub fn partial_path(&self) -> Option<&PartialPath<State, Action, C>> {
+        self.partial_path.as_ref()
+    }
+
+    /// No solution costs less than this. It is [`Cost::INFINITY`] if there is none.
+    #[must_use]
+    pub fn lower_bound(&self) -> C {
+        self.lower_bound
+    }
+
+    /// The work that the search did.
+    #[must_use]
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+}
+
+impl<State, Action, C: Cost> Progress<Report<State, Action, C>> {
+    /// The best solution so far.
+    #[must_use]
+    pub fn solution(&self) -> Option<&Solution<State, Action, C>> {
+        self.so_far.solution()
+    }
+
+    /// No solution costs less than this.
+    #[must_use]
+    pub fn lower_bound(&self) -> C {
+        self.so_far.lower_bound()
+    }
+}

@@ -1,0 +1,137 @@
+//! Reading boards from text. This file finds where each board begins and ends, and [`readings`]
+//! finds its cells.
+
+mod readings;
+
+use std::str::FromStr;
+
+use super::error::Fault;
+use super::{Board, BoardError, Shape};
+use crate::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines, quoted};
+
+const MOST_BOARD_BYTES: usize = 4096;
+
+type Line<'text> = (usize, &'text str);
+
+impl Board {
+    /// Reads one board that is known to have this `shape`, in any of [these forms](Board#as-text).
+    ///
+    /// # Errors
+    ///
+    /// If the text is not one possible board of that shape.
+    pub fn parse_with_shape(text: &str, shape: Shape) -> Result<Self, BoardError> {
+        only_board(read_all(text.as_bytes(), Some(shape)))
+    }
+
+    /// Every board in `text`, which is UTF-8 or UTF-16: one a line, or grids with empty lines
+    /// between. Lines that begin with `#` are comments. A bad board gives an error in its place,
+    /// and the others are still read.
+    #[must_use]
+    pub fn parse_many(text: impl AsRef<[u8]>) -> Vec<Result<Self, BoardError>> {
+        read_all(text.as_ref(), None)
+    }
+}
+
+/// Reads exactly one board, in any of [these forms](Board#as-text).
+impl FromStr for Board {
+    type Err = BoardError;
+
+    fn from_str(text: &str) -> Result<Self, BoardError> {
+        only_board(Self::parse_many(text))
+    }
+}
+
+impl Shape {
+    /// The shape of the board that `text` shows, without asking whether that board is possible.
+    /// It serves to read a board with another run length than the usual.
+    ///
+    /// # Errors
+    ///
+    /// If the text does not have the form of one board.
+    pub fn of_text(text: &str) -> Result<Self, BoardError> {
+        let lines: Vec<_> = numbered_lines(text).filter(|&(_, line)| !is_comment(line)).collect();
+        Ok(shape_and_cells(&lines, None)?.0)
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#')
+}
+
+fn only_board(boards: Vec<Result<Board, BoardError>>) -> Result<Board, BoardError> {
+    match boards.into_iter().collect::<Result<Vec<_>, _>>()?[..] {
+        [board] => Ok(board),
+        [] => Err(Fault::NoBoard.into()),
+        ref several => Err(Fault::SeveralBoards(several.len()).into()),
+    }
+}
+
+fn read_all(bytes: &[u8], shape: Option<Shape>) -> Vec<Result<Board, BoardError>> {
+    if bytes.len() > MOST_BYTES {
+        return vec![Err(Fault::TextTooLong.into())];
+    }
+    let text = decode(bytes);
+    let lines: Vec<Line<'_>> = numbered_lines(&text).filter(|&(_, line)| !is_comment(line)).collect();
+    // A line of spaces can be a row, or a whole board, unless empty cells are written otherwise.
+    let spaces_are_gaps = lines.iter().any(|(_, line)| readings::has_empty_sign(line));
+    let is_gap = |(_, line): &Line<'_>| line.is_empty() || (spaces_are_gaps && line.trim().is_empty() && !matches!(line.len(), 3 | 9));
+
+    let mut errors = 0;
+    let paragraphs = lines.split(is_gap).filter(|paragraph| !paragraph.is_empty());
+    let boards = paragraphs.flat_map(|paragraph| split_boards(paragraph, shape)).map_while(|lines| {
+        let board = board_of(lines, shape).map_err(|error| error.on_line(lines[0].0));
+        errors += usize::from(board.is_err() || errors > MOST_ERRORS);
+        match errors.saturating_sub(MOST_ERRORS) {
+            0 => Some(board),
+            1 => Some(Err(Fault::TooManyErrors.into())),
+            _ => None,
+        }
+    });
+    boards.collect()
+}
+
+/// A paragraph is one board, unless some of its lines are boards by themselves.
+fn split_boards<'a, 'text>(paragraph: &'a [Line<'text>], shape: Option<Shape>) -> impl Iterator<Item = &'a [Line<'text>]> {
+    let has_caption = paragraph.last().is_some_and(|(_, line)| caption(line).is_some());
+    let is_grid = || !paragraph[0].1.contains('/') && board_of(paragraph, shape).is_ok();
+    let has_whole_board = || paragraph.chunks(1).take(64).any(|line| board_of(line, shape).is_ok());
+    let is_one_a_line = paragraph.len() > 1 && !has_caption && !is_grid() && has_whole_board();
+    paragraph.chunks(if is_one_a_line { 1 } else { paragraph.len() })
+}
+
+/// The width, height and run length in a line such as `5x4, 4 in a row`.
+fn caption(line: &str) -> Option<[usize; 3]> {
+    let (size, in_a_row) = line.trim().strip_suffix(" in a row")?.split_once(", ")?;
+    let (width, height) = size.split_once('x')?;
+    Some([width.parse().ok()?, height.parse().ok()?, in_a_row.parse().ok()?])
+}
+
+fn shape_and_cells<'text>(lines: &[Line<'text>], mut shape: Option<Shape>) -> Result<(Shape, Vec<&'text str>), BoardError> {
+    if lines.iter().map(|(_, line)| line.len() + 1).sum::<usize>() > MOST_BOARD_BYTES {
+        return Err(Fault::BoardTooLong(MOST_BOARD_BYTES).into());
+    }
+    let mut rows: Vec<&str> = lines.iter().map(|&(_, line)| line).collect();
+    if let Some([width, height, in_a_row]) = rows.last().and_then(|line| caption(line)) {
+        let found = Shape::new(width, height)?.with_in_a_row(in_a_row)?;
+        if let Some(expected) = shape.replace(found).filter(|&expected| expected != found) {
+            return Err(Fault::OtherCaption { found, expected }.into());
+        }
+        rows.pop();
+    }
+    readings::cells_of(&rows, shape)
+}
+
+fn board_of(lines: &[Line<'_>], shape: Option<Shape>) -> Result<Board, BoardError> {
+    let (shape, cells) = shape_and_cells(lines, shape)?;
+    let (mut x, mut o) = (0, 0);
+    for (index, cell) in cells.into_iter().enumerate() {
+        match cell {
+            "X" | "x" => x |= 1 << index,
+            "O" | "o" | "0" => o |= 1 << index,
+            "" | "." | "_" | "-" => {}
+            _ if cell.parse() == Ok(index + 1) => {}
+            _ => return Err(Fault::NotAMark { found: quoted(cell), number: index + 1 }.into()),
+        }
+    }
+    Ok(Board::with_marks(shape, x, o)?)
+}
