@@ -41,6 +41,25 @@ pub trait Playable: Game<Move: Copy> {
     }
 }
 
+/// The values of `--play`, for games whose sides have no names of their own.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Turns {
+    First,
+    Second,
+    /// Watch the engine play itself
+    None,
+}
+
+impl Turns {
+    pub fn player(self) -> Option<Player> {
+        match self {
+            Self::First => Some(Player::Max),
+            Self::Second => Some(Player::Min),
+            Self::None => None,
+        }
+    }
+}
+
 pub struct Match<G: Game, H> {
     /// It also gives the hints.
     pub engine: AlphaBeta<G, H>,

@@ -1,5 +1,5 @@
 //! Which tiles go together. Tiles that end up close to each other get in each other's way most,
-//! so each group is a compact block of the goal; a scattered one costs three times the nodes.
+//! so each group is a compact part of the goal. Other 6-6-3 partitions cost up to six times the nodes.
 
 use super::PatternSize;
 use crate::fifteen::Board;
@@ -13,10 +13,10 @@ pub(super) fn groups(goal: Board, size: PatternSize) -> Vec<Group> {
     let mut tiles: Vec<u8> = (1..shape.cells() as u8).collect();
 
     let mut groups: Vec<Group> = if (shape.width(), shape.height(), size) == (4, 4, PatternSize::Standard) {
-        // Two blocks of 2×3, and the line that is left, on the blank's side.
+        // The six around the blank, a block of 2×3, and the three along the far edge.
         let block = |tile: &u8| match place(*tile) {
-            (0, _) => 2,
-            (_, across) => across / 2,
+            (1.., 3) => 2,
+            (along, _) => along / 2,
         };
         tiles.sort_by_key(block);
         tiles.chunk_by(|a, b| block(a) == block(b)).map(Vec::from).collect()
