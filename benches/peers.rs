@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
-use workloads::tiles::{BOARD_2, Fifteen};
+use workloads::tiles::{BOARD_2, Usual};
 use workloads::{connect_four, grid::Grid, small};
 
 fn long_runs<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, WallTime> {
@@ -16,7 +16,7 @@ fn long_runs<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a,
 }
 
 fn puzzle(criterion: &mut Criterion) {
-    let fifteen = Fifteen::new();
+    let fifteen = Usual::new();
     let start = fifteen.state(BOARD_2);
 
     let mut group = long_runs(criterion, "ida_star on Korf 2");

@@ -9,7 +9,7 @@ use spielbaum::{IdaStar, Limits};
 
 use crate::workloads::grid::Grid;
 use crate::workloads::small;
-use crate::workloads::tiles::{BOARD_2, Fifteen};
+use crate::workloads::tiles::{BOARD_2, Fifteen, Usual};
 use crate::{data, print_row, print_speed_up, race, seconds};
 
 /// The boards, each with its optimal length.
@@ -22,14 +22,18 @@ fn korfs_hundred() -> Vec<([u8; 16], u32)> {
 }
 
 pub fn ida_star() {
-    let fifteen = Fifteen::new();
+    race_ida_star("`IdaStar`, Manhattan, Korf's board 2", &Usual::new());
+    race_ida_star("… with the distance carried in the state", &Fifteen::<true>::new());
+}
+
+fn race_ida_star<const CARRIES: bool>(work: &str, fifteen: &Fifteen<CARRIES>) {
     let (start, mut ours, mut peers) = (fifteen.state(BOARD_2), None, None);
     let times = race(7, [&mut || ours = Some(fifteen.ida_star(start, 1)), &mut || peers = Some(fifteen.peer_idastar(start))]);
     let (ours, peers) = (ours.unwrap(), peers.unwrap());
     assert_eq!((ours.length, peers.length), (55, 55));
     let (ours, peers) = (ours.expanded as f64 / times[0] / 1e6, peers.expanded as f64 / times[1] / 1e6);
     print_row(
-        "`IdaStar`, Manhattan, Korf's board 2",
+        work,
         format!("{ours:.1} M expansions/s"),
         format!("`pathfinding::idastar` {peers:.1} M/s"),
         format!("{:.1}× the nodes a second", ours / peers),
@@ -38,13 +42,13 @@ pub fn ida_star() {
 }
 
 pub fn least_cost() {
-    let fifteen = Fifteen::new();
+    let fifteen = Usual::new();
     let start = fifteen.state(BOARD_2);
     let times = race(3, [
         &mut || assert_eq!(fifteen.least_cost(start).length, 55),
         &mut || assert_eq!(fifteen.peer_astar(start).length, 55),
     ]);
-    print_speed_up("`LeastCost`, the same", times, "`pathfinding::astar`", "5×");
+    print_speed_up("`LeastCost`, Manhattan, Korf's board 2", times, "`pathfinding::astar`", "5×");
     let (ours, peers) = (peak_memory_of("least-cost"), peak_memory_of("astar"));
     print_row("… its peak memory", format!("{ours:.0} MB"), format!("{peers:.0} MB"), format!("{:.2}", ours / peers), "0.5");
 }
@@ -56,7 +60,7 @@ fn peak_memory_of(work: &str) -> f64 {
 }
 
 pub fn print_peak_memory_of(work: &str) {
-    let fifteen = Fifteen::new();
+    let fifteen = Usual::new();
     match work {
         "least-cost" => drop(fifteen.least_cost(fifteen.state(BOARD_2))),
         "astar" => drop(fifteen.peer_astar(fifteen.state(BOARD_2))),
@@ -82,7 +86,7 @@ fn tables(size: PatternSize) -> PatternDatabase {
 
 /// Gives the time of the peer on board 2.
 fn race_korfs_hundred(work: &str, tables: PatternDatabase, target: &str) -> f64 {
-    let (boards, fifteen) = (korfs_hundred(), Fifteen::new());
+    let (boards, fifteen) = (korfs_hundred(), Usual::new());
     let mut engine = IdaStar::new(Puzzle::new(tables.goal()), tables);
     let mut solve_all = || {
         for (tiles, length) in &boards {
@@ -109,7 +113,7 @@ pub fn large_tables() {
 }
 
 pub fn threads() {
-    let (boards, fifteen) = (korfs_hundred(), Fifteen::new());
+    let (boards, fifteen) = (korfs_hundred(), Usual::new());
     let solve_ten = |threads| {
         for &(tiles, length) in &boards[..10] {
             assert_eq!(fifteen.ida_star(fifteen.state(tiles), threads).length, length);

@@ -121,6 +121,12 @@ impl Heuristic<Board, u32> for PatternDatabase {
     fn estimate(&self, board: &Board) -> u32 {
         self.lookup.estimate(board)
     }
+
+    // The provided method does the same, but the compiler finds it too large to inline.
+    #[inline(always)]
+    fn update(&self, _: &Board, _: u32, child: &Board) -> u32 {
+        self.lookup.estimate(child)
+    }
 }
 
 /// An empty table that is quick to read at random.

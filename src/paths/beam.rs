@@ -145,8 +145,9 @@ impl<P: Problem> Sweep<P> {
         let (state, so_far, parent) = (state.clone(), *so_far, *parent);
         for action in search.problem.actions(&state) {
             search.meter.step()?;
-            let parent = &self.store.node(parent).state;
-            let Some((child, so_far)) = search.make_child(parent, &state, so_far, &action)? else { continue };
+            let (child, step) = search.problem.apply(&state, &action);
+            let leads_back = child == self.store.node(parent).state;
+            let Some(so_far) = search.take_step(so_far, step, leads_back)? else { continue };
             let (tagged, memory) = ((&child, Tag::of(&child)), &mut search.meter.memory);
             if self.store.place_if_cheaper(tagged, so_far, memory)?.is_none() {
                 continue;

@@ -100,7 +100,7 @@ impl<P: Problem> Descent<P> {
         pass: Pass<P::Cost>,
     ) -> Result<(), Halt> {
         self.begin(search, pass, true);
-        self.add_roots(search, [start])?;
+        self.add_pending(search, [start])?;
         let end = self.run(search, &mut |descent, search| {
             descent.raise_floor(search);
             search.give_sign_of_life();
@@ -116,63 +116,88 @@ impl<P: Problem> Descent<P> {
         search: &mut Search<'_, '_, P, H>,
         chores: &mut Chores<'_, P, H>,
     ) -> Result<(), Halt> {
-        match self.is_best_first {
-            true => self.descend::<H, true>(search, chores),
-            false => self.descend::<H, false>(search, chores),
+        let is_plain = !search.meter.is_limited() && search.ledger.tolerance.weight.is_none();
+        match (self.is_best_first, is_plain) {
+            (true, _) => self.descend::<H, true, false>(search, chores),
+            (false, true) => self.descend::<H, false, true>(search, chores),
+            (false, false) => self.descend::<H, false, false>(search, chores),
         }
     }
 
+    /// The main loop. A `PLAIN` pass has no limit and no weight, and is compiled without them.
     #[inline(never)]
-    fn descend<H: Heuristic<P::State, P::Cost>, const BEST_FIRST: bool>(
+    fn descend<H: Heuristic<P::State, P::Cost>, const BEST_FIRST: bool, const PLAIN: bool>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
         chores: &mut Chores<'_, P, H>,
     ) -> Result<(), Halt> {
-        while let Some(Pending { state, action, costs, depth }) = self.pending.pop() {
+        while let Some(mut node) = self.pending.pop() {
             if BEST_FIRST {
                 self.floor = self.floors.pop().unwrap_or(self.floor);
             }
-            self.path.back_up_to(depth as usize, search.problem, &mut search.meter.memory);
-            let heap_bytes = search.heap_bytes(&state);
-            let is_worth_expanding = search.ledger.admit(costs.total())
-                && !(BEST_FIRST && self.was_seen(search, &state, costs.so_far)?)
-                && self.path.extend(state, action, search.meter)?;
-            if !is_worth_expanding {
-                search.meter.memory.release(heap_bytes);
-                search.meter.step()?;
-                continue;
-            }
-            search.meter.expand()?;
-            let first_child = self.pending.len();
-            self.push_children::<H, BEST_FIRST>(search, costs)?;
-            self.pending[first_child..].reverse();
-            if BEST_FIRST {
-                self.pending[first_child..].sort_unstable_by(worst_first);
-                self.extend_floors(search)?;
-            }
-            if search.meter.take_beat() {
-                chores(self, search)?;
+            self.path.back_up_to(node.depth as usize, search.problem, &mut search.meter.memory);
+            // Straight down, for as long as there is a first child.
+            while let Some(costs) = self.visit::<H, BEST_FIRST>(search, node)? {
+                let (siblings, mut first_child) = (self.pending.len(), None);
+                self.branch::<H, BEST_FIRST, PLAIN>(search, costs, &mut first_child)?;
+                if self.pending.len() > siblings + 1 {
+                    self.pending[siblings..].reverse();
+                }
+                if BEST_FIRST {
+                    self.pending[siblings..].sort_unstable_by(worst_first);
+                    self.extend_floors(search)?;
+                }
+                if search.meter.take_beat() {
+                    self.add_pending(search, first_child)?;
+                    chores(self, search)?;
+                    break;
+                }
+                let Some(child) = first_child else { break };
+                search.meter.memory.claim(search.heap_bytes(&child.state))?;
+                node = child;
             }
         }
         self.floor = P::Cost::INFINITY;
         Ok(())
     }
 
-    /// Puts on the stack the children of the path's last state that are within the bound.
+    /// Puts `node` on the path and gives its costs, if it is worth expanding.
     #[inline(always)]
-    fn push_children<H: Heuristic<P::State, P::Cost>, const BEST_FIRST: bool>(
+    fn visit<H: Heuristic<P::State, P::Cost>, const BEST_FIRST: bool>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+        Pending { state, action, costs, .. }: Pending<P>,
+    ) -> Result<Option<Costs<P::Cost>>, Halt> {
+        let heap_bytes = search.heap_bytes(&state);
+        if search.ledger.admit(costs.total())
+            && !(BEST_FIRST && self.was_seen(search, &state, costs.so_far)?)
+            && self.path.extend(state, action, search.meter)?
+        {
+            return search.meter.expand().map(|()| Some(costs));
+        }
+        search.meter.memory.release(heap_bytes);
+        search.meter.step().map(|()| None)
+    }
+
+    /// Puts on the stack the children of the path's last state that are within the bound. If they
+    /// need no sorting, the first is handed over instead, which spares it the way through memory.
+    #[inline(always)]
+    fn branch<H: Heuristic<P::State, P::Cost>, const BEST_FIRST: bool, const PLAIN: bool>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
         costs: Costs<P::Cost>,
+        first_child: &mut Option<Pending<P>>,
     ) -> Result<(), Halt> {
         let steps = self.path.steps();
         let depth = steps.len();
         let (parent, state) = (&steps[depth.saturating_sub(2)].state, &steps[depth - 1].state);
-        for action in search.problem.actions(state) {
-            search.meter.step()?;
-            let Some((child, so_far)) = search.make_child(parent, state, costs.so_far, &action)? else {
-                continue;
-            };
+        let (problem, mut bound) = (search.problem, self.bound);
+        for action in problem.actions(state) {
+            if !PLAIN {
+                search.meter.step()?;
+            }
+            let (child, step) = problem.apply(state, &action);
+            let Some(so_far) = search.take_step(costs.so_far, step, child == *parent)? else { continue };
             let (estimate, total) = match search.assess((state, costs.estimate), &child, so_far)? {
                 Child::Live { estimate, total } => (estimate, total),
                 Child::DeadEnd => continue,
@@ -181,28 +206,27 @@ impl<P: Problem> Descent<P> {
                         search.ledger.raise_floor(self.floor);
                     }
                     reach_goal(search, &self.path, (action, child), so_far, &mut self.copied_at.0)?;
-                    self.bound = lesser(self.bound, search.ledger.best());
+                    bound = lesser(bound, search.ledger.best());
+                    self.bound = bound;
                     continue;
                 }
             };
             let costs = Costs { so_far, estimate };
-            if search.ledger.is_nearest(estimate) {
+            if !PLAIN && search.ledger.is_nearest(estimate) {
                 come_nearer(search, &self.path, (action.clone(), child.clone()), costs, &mut self.copied_at.1)?;
             }
-            let is_kept = if BEST_FIRST {
-                search.ledger.admit(total)
-            } else {
-                let priority = search.ledger.tolerance.priority(so_far, estimate, total);
-                let beyond = if priority > self.bound { priority } else { P::Cost::INFINITY };
-                self.next_bound = lesser(self.next_bound, beyond);
-                priority <= self.bound
-            };
-            // Pushing every child and taking it back spares a branch that could not be predicted.
-            search.meter.memory.claim(if is_kept { search.heap_bytes(&child) } else { 0 })?;
-            let kept = self.pending.len() + usize::from(is_kept);
-            let child = Pending { state: child, action: Some(action), costs, depth: depth as u32 };
-            search.meter.memory.push(&mut self.pending, child)?;
-            self.pending.truncate(kept);
+            let priority = if PLAIN || BEST_FIRST { total } else { search.ledger.tolerance.priority(so_far, estimate, total) };
+            if priority > bound {
+                self.next_bound = lesser(self.next_bound, priority);
+            } else if !BEST_FIRST || search.ledger.admit(total) {
+                let child = Pending { state: child, action: Some(action), costs, depth: depth as u32 };
+                if BEST_FIRST || first_child.is_some() {
+                    search.meter.memory.claim(search.heap_bytes(&child.state))?;
+                    search.meter.memory.push(&mut self.pending, child)?;
+                } else {
+                    *first_child = Some(child);
+                }
+            }
         }
         Ok(())
     }
@@ -244,14 +268,14 @@ impl<P: Problem> Descent<P> {
         }
     }
 
-    fn add_roots<H: Heuristic<P::State, P::Cost>>(
+    fn add_pending<H: Heuristic<P::State, P::Cost>>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
-        roots: impl IntoIterator<Item = Pending<P>>,
+        nodes: impl IntoIterator<Item = Pending<P>>,
     ) -> Result<(), Halt> {
-        for root in roots {
-            search.meter.memory.claim(search.heap_bytes(&root.state))?;
-            search.meter.memory.push(&mut self.pending, root)?;
+        for node in nodes {
+            search.meter.memory.claim(search.heap_bytes(&node.state))?;
+            search.meter.memory.push(&mut self.pending, node)?;
         }
         if self.is_best_first { self.extend_floors(search) } else { Ok(()) }
     }
@@ -285,7 +309,7 @@ impl<P: Problem> Descent<P> {
             search.meter.memory.claim(search.heap_bytes(&state))?;
             self.path.extend(state, action, search.meter)?;
         }
-        self.add_roots(search, subtrees.roots)
+        self.add_pending(search, subtrees.roots)
     }
 
     /// For when the ledger has handed its paths on, and learnt of the best solution elsewhere.

@@ -67,24 +67,17 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, '_, P, H> {
         Ok((!self.ledger.is_settled()).then_some(Costs { so_far, estimate }))
     }
 
-    /// Takes `action` from `state`, which was reached from `parent` at `so_far`. Gives the child
-    /// and its cost so far, unless the step is none, overflows, or leads straight back.
+    /// The cost so far after a `step`, unless that is no step, overflows, or `leads_back` to the
+    /// parent; otherwise it counts as a child.
     #[inline(always)]
-    pub(super) fn make_child(
-        &mut self,
-        parent: &P::State,
-        state: &P::State,
-        so_far: P::Cost,
-        action: &P::Action,
-    ) -> Result<Option<(P::State, P::Cost)>, Halt> {
-        let (child, step) = self.problem.apply(state, action);
+    pub(super) fn take_step(&mut self, so_far: P::Cost, step: P::Cost, leads_back: bool) -> Result<Option<P::Cost>, Halt> {
         if (P::Cost::ZERO..).contains(&step) {
-            if child == *parent {
+            if leads_back {
                 return Ok(None);
             }
             if let Some(cost) = so_far.checked_add(step).filter(|cost| *cost < P::Cost::INFINITY) {
                 self.meter.count_child();
-                return Ok(Some((child, cost)));
+                return Ok(Some(cost));
             }
         }
         self.drop_step(step).map(|()| None)
@@ -122,6 +115,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, '_, P, H> {
         match so_far.checked_add(estimate) {
             Some(total) if total < P::Cost::INFINITY => Ok(Child::Live { estimate, total }),
             _ => {
+                std::hint::cold_path();
                 if estimate < P::Cost::INFINITY {
                     self.ledger.note_overflow();
                 }

@@ -89,7 +89,7 @@ impl Lookup {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn compact_estimate(&self, tables: &[Vec<u8>], mut keys: [u64; 2]) -> u32 {
         let mut sums = [0, 0];
         for (layout, table) in self.layouts.iter().zip(tables) {

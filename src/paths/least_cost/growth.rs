@@ -156,7 +156,8 @@ impl<P: Problem> Growth<P> {
         let end = actions.try_for_each(|action| {
             search.meter.step()?;
             search.meter.memory.reserve(&mut self.children, 1)?;
-            if let Some((state, so_far)) = search.make_child(parent, &node.state, node.so_far, &action)? {
+            let (state, step) = search.problem.apply(&node.state, &action);
+            if let Some(so_far) = search.take_step(node.so_far, step, state == *parent)? {
                 search.meter.memory.claim(search.heap_bytes(&state))?;
                 let tag = Tag::of(&state);
                 self.store.prefetch(tag);
