@@ -127,7 +127,7 @@ impl minimax::Evaluator for Plain {
     }
 }
 
-fn engine() -> AlphaBeta<Plain, impl Fn(&Board) -> i32> {
+pub fn engine() -> AlphaBeta<Plain, impl Fn(&Board) -> i32> {
     AlphaBeta::new(Plain, |board: &Board| board.for_max(board.estimate()))
 }
 

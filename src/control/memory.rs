@@ -98,16 +98,8 @@ impl Memory {
     #[inline]
     pub(crate) fn push<T>(&mut self, buffer: &mut Vec<T>, item: T) -> Result<(), Halt> {
         if buffer.len() == buffer.capacity() {
-            return self.grow_and_push(buffer, item);
+            self.grow(buffer, 1)?;
         }
-        buffer.push(item);
-        Ok(())
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow_and_push<T>(&mut self, buffer: &mut Vec<T>, item: T) -> Result<(), Halt> {
-        self.grow(buffer, 1)?;
         buffer.push(item);
         Ok(())
     }

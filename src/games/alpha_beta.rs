@@ -86,7 +86,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// out of the table.
     #[must_use]
     pub fn with_repetition_draws(mut self, is_draw: bool) -> Self {
-        self.rules.repetitions = is_draw.then(|| self.rules.repetitions.take().unwrap_or_default());
+        self.rules.repetitions = is_draw.then(|| self.rules.repetitions.take().unwrap_or(Repetitions::after::<()>([])));
         self.clear();
         self
     }

@@ -42,6 +42,10 @@ pub(super) struct Table<const WORDS: usize> {
 }
 
 impl<const WORDS: usize> Table<WORDS> {
+    /// The expansions that make the table grow. A table that is overfull but in the cache beats a
+    /// roomy one, all the more for `AlphaBeta`, which stores nothing of the last ply.
+    const WORK_PER_LINE: u64 = if WORDS == 1 { 4 } else { 32 };
+
     pub(super) fn new(most_bytes: usize) -> Self {
         Self { lines: Vec::new(), most_bytes, age: 0, work: 0 }
     }
@@ -68,24 +72,29 @@ impl<const WORDS: usize> Table<WORDS> {
 
     #[inline(always)]
     pub(super) fn get(&self, signature: u64) -> Option<[u64; WORDS]> {
-        let mut entries = self.line(signature)?.0.chunks_exact(WORDS + 1).map(read);
-        entries.find(|(key, data)| (key ^ mix(data) ^ signature) <= RANK).map(|(_, data)| data)
+        for (key, data) in self.line(signature)?.0.chunks_exact(WORDS + 1).map(read) {
+            if key ^ mix(&data) ^ signature <= RANK {
+                return Some(data);
+            }
+        }
+        None
     }
 
     /// Stores what `work` expansions found out, in place of the entry that is worth least.
     #[inline(always)]
     pub(super) fn put(&self, signature: u64, data: [u64; WORDS], work: u64) {
         let Some(line) = self.line(signature) else { return };
-        let worth = |(way, entry): (usize, &[AtomicU64])| {
-            let (key, old) = read::<WORDS>(entry);
-            let is_recent = u64::from(key & AGE == self.age && key & RANK != 0);
-            let worth = 1 + (key & RANK & !AGE) + 64 * is_recent;
-            let is_other_position = u64::from((key ^ mix(&old) ^ signature) > RANK);
-            worth * is_other_position * 4 + way as u64
-        };
-        let way = line.0.chunks_exact(WORDS + 1).enumerate().map(worth).min().unwrap_or(0) % 4;
+        // The way is kept in the low bits of its worth, so that choosing takes no branch.
+        let mut least = u64::MAX;
+        for way in 0..8 / (WORDS + 1) {
+            let (key, old) = read::<WORDS>(&line.0[way * (WORDS + 1)..]);
+            let worth = 1 + (key & RANK & !AGE) + 64 * u64::from((key & AGE == self.age) & (key != 0));
+            let is_other_position = u64::from(key ^ mix(&old) ^ signature > RANK);
+            least = least.min(worth * is_other_position * 4 + way as u64);
+        }
+        let way = least as usize % (8 / (WORDS + 1));
         let rank = self.age | u64::from((work | 1).ilog2() + 1).min(63);
-        let entry = &line.0[way as usize * (WORDS + 1)..][..WORDS + 1];
+        let entry = &line.0[way * (WORDS + 1)..][..WORDS + 1];
         write(entry, (signature ^ mix(&data)) & !RANK | rank, data);
     }
 
@@ -136,7 +145,7 @@ impl<const WORDS: usize> Table<WORDS> {
             if length <= self.lines.len() || length < FEWEST_LINES {
                 return Ok(u64::MAX);
             }
-            let due = 4 * self.lines.len() as u64;
+            let due = Self::WORK_PER_LINE * self.lines.len() as u64;
             if self.work < due {
                 return Ok(due - self.work);
             }
@@ -171,7 +180,9 @@ fn read<const WORDS: usize>(entry: &[AtomicU64]) -> (u64, [u64; WORDS]) {
 #[inline(always)]
 fn write<const WORDS: usize>(entry: &[AtomicU64], key: u64, data: [u64; WORDS]) {
     entry[0].store(key, Relaxed);
-    entry[1..].iter().zip(data).for_each(|(word, value)| word.store(value, Relaxed));
+    for word in 0..WORDS {
+        entry[word + 1].store(data[word], Relaxed);
+    }
 }
 
 /// Multiplies, so that data which differ only in their low byte still give different keys.

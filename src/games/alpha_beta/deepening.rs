@@ -11,7 +11,6 @@ use crate::{Analysis, Decision, Error, Game, Heuristic, Player, Progress, Score,
 pub(super) struct Deepening<'a, G: Game, H> {
     engine: &'a mut AlphaBeta<G, H>,
     root: &'a G::State,
-    estimate: i32,
     meter: Meter<'a>,
     stride: Stride,
     /// The expansions at which the present depth was begun.
@@ -20,13 +19,12 @@ pub(super) struct Deepening<'a, G: Game, H> {
 
 impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
     pub(super) fn new(engine: &'a mut AlphaBeta<G, H>, root: &'a G::State, meter: Meter<'a>) -> Self {
-        Self { engine, root, estimate: 0, meter, stride: Stride::default(), begun_at: 0 }
+        Self { engine, root, meter, stride: Stride::default(), begun_at: 0 }
     }
 
     pub(super) fn decide(mut self, mut listener: Listener<'_, Decision<G::Move>>) -> Result<Decision<G::Move>, Error> {
         let rules = &self.engine.rules;
         let fallback = Decision::unsearched(&rules.game, self.root, || rules.heuristic.estimate(self.root))?;
-        self.estimate = fallback.score.value();
         let mut progress = Progress::new(fallback);
         let end = self.deepen(progress.so_far.is_exact, |this, depth| {
             let found = this.score(None, depth, &mut |meter| listener.beat(&mut progress, meter))?;
@@ -58,12 +56,11 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         Ok(Analysis { stopped: self.meter.stop_reason(end)?, stats: self.meter.stats(), ..progress.so_far })
     }
 
-    fn unsearched_analysis(&mut self) -> Result<Analysis<G::Move>, Error> {
+    fn unsearched_analysis(&self) -> Result<Analysis<G::Move>, Error> {
         let (game, heuristic) = (&self.engine.rules.game, &self.engine.rules.heuristic);
         let mut analysis = Analysis { to_move: None, moves: Vec::new(), depth: 0, stopped: None, stats: Stats::default() };
         if game.payoff(self.root).is_none() {
-            self.estimate = heuristic.estimate(self.root);
-            let score = Score::from_estimate(self.estimate);
+            let score = Score::from_estimate(heuristic.estimate(self.root));
             let unscored = |mv| ScoredMove { line: vec![mv], score, is_exact: false };
             analysis.to_move = Some(game.to_move(self.root));
             analysis.moves = game.moves(self.root).into_iter().map(unscored).collect();
@@ -108,7 +105,7 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
 
     /// Searches the root, or `only` one of its moves, to `depth`.
     fn score(&mut self, only: Option<&G::Move>, depth: u32, on_beat: OnBeat<'_>) -> Result<Scored<G::Move>, Halt> {
-        let pass = Pass { root: self.root, estimate: self.estimate, only, depth, window: Window::FULL, needs_proof: false };
+        let pass = Pass { root: self.root, only, depth, window: Window::FULL, needs_proof: false };
         let budget = self.stride.budget().saturating_sub(self.meter.expanded() - self.begun_at);
         let (value, line) = self.run(&pass, budget, on_beat)?;
         let proof = if value.is_exact() { Ok(true) } else { self.is_unbeatable(value, pass, on_beat) };
@@ -137,8 +134,8 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         let window = if is_mover_winning { better_win } else { better_win.negated() };
         let (bound, _) = self.run(&Pass { window, needs_proof: true, ..pass }, u64::MAX, on_beat)?;
         Ok(match is_mover_winning {
-            true => bound.is_ceiling && bound.score <= value.score,
-            false => bound.is_floor && bound.score >= value.score,
+            true => bound.is_ceiling() && bound.score <= value.score,
+            false => bound.is_floor() && bound.score >= value.score,
         })
     }
 

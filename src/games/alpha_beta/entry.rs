@@ -65,34 +65,35 @@ impl Entry {
         if lower.depth >= depth {
             let score = lower.score.delayed(ply.into());
             if score >= window.beta {
-                return Some(Value { is_floor: lower.depth == PROVED, ..Value::guessed(score) });
+                return Some(Value::at_least(score, lower.depth == PROVED));
             }
         }
         if upper.depth >= depth {
             let score = upper.score.delayed(ply.into());
             if score <= window.alpha {
-                return Some(Value { is_ceiling: upper.depth == PROVED, ..Value::guessed(score) });
+                return Some(Value::at_most(score, upper.depth == PROVED));
             }
         }
         None
     }
 
     /// Adds what a search of `depth` plies with `window` has found.
+    ///
+    /// It `holds_anywhere` unless the search met a draw by repeating a position above this one,
+    /// which depends on the way here. Such a draw can still be no part of a lower bound above a
+    /// draw, or of an upper bound below one.
     #[inline(always)]
-    pub(super) fn learn(&mut self, value: Value, window: Window, depth: u32, ply: u32) {
+    pub(super) fn learn(&mut self, value: Value, window: Window, (depth, ply): (u32, u32), holds_anywhere: bool) {
         let score = value.score.delayed(-i64::from(ply));
         let bound = |is_proved| Bound { score, depth: if is_proved { PROVED } else { depth.min(PROVED - 1) } };
-        // A draw by repeating a position above this one depends on the way here. It can be no
-        // part of a lower bound above a draw, or of an upper bound below one.
-        let holds_anywhere = value.repeats >= ply;
         if value.score > window.alpha && (holds_anywhere || score > Score::DRAW) {
-            self.lower = bound(value.is_floor);
+            self.lower = bound(value.is_floor());
             if self.upper.score < score {
                 self.upper = Self::UNKNOWN.upper;
             }
         }
         if value.score < window.beta && (holds_anywhere || score < Score::DRAW) {
-            self.upper = bound(value.is_ceiling);
+            self.upper = bound(value.is_ceiling());
             if self.lower.score > score {
                 self.lower = Self::UNKNOWN.lower;
             }

@@ -1,8 +1,8 @@
 //! The order in which a position's moves are searched. The sooner the best comes, the more of the
 //! others are cut.
 //!
-//! First comes the move that the table recalls, or else the *killer*: the move that last made a
-//! cut at this ply. If that does not settle the position, the rest follow by their estimates.
+//! First comes the move that the table recalls, or else, among many moves, the *killer*: the one
+//! that last made a cut at this ply. If that does not settle the position, the rest follow by their estimates.
 
 use crate::Score;
 use crate::control::{Halt, Meter};
@@ -20,6 +20,10 @@ pub(super) struct Candidates<Move> {
     pub(super) stack: Vec<Candidate<Move>>,
     killers: [Option<Move>; KILLER_PLIES],
 }
+
+/// Among few moves the game's own order and the estimate know better: there killers doubled the
+/// nodes of Connect Four and of Kalah, while they halve those of chess and of 6×6 tic-tac-toe.
+const KILLER_MOVES: usize = 12;
 
 /// Deeper plies share the killers of shallower ones.
 const KILLER_PLIES: usize = 64;
@@ -47,7 +51,7 @@ impl<Move: Clone + Eq> Candidates<Move> {
         }
         let listed = &mut self.stack[first..];
         let favourite = hint.filter(|&index| index < listed.len()).or_else(|| {
-            let killer = self.killers[ply as usize % KILLER_PLIES].as_ref()?;
+            let killer = self.killers[ply as usize % KILLER_PLIES].as_ref().filter(|_| listed.len() >= KILLER_MOVES)?;
             listed.iter().position(|candidate| candidate.mv == *killer)
         });
         for index in (0..favourite.unwrap_or(0)).rev() {

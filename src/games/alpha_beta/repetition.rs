@@ -5,40 +5,47 @@ use std::hash::Hash;
 
 use foldhash::fast::FixedState;
 
-use super::value::Value;
 use crate::games::table::signature;
 
-#[derive(Clone, Default)]
+/// The ply of a position that was played before the search. It is a draw on every path.
+const PLAYED: u32 = u32::MAX;
+
+#[derive(Clone)]
 pub(super) struct Repetitions {
-    /// For each signature, the ply at which the search passed it. A position that was played
-    /// before the search is a draw on every path, and so has [`Value::NO_REPETITION`].
+    /// For each signature, the ply at which the search passed it.
     plies: HashMap<u64, u32, FixedState>,
-    history: u64,
+    /// The earliest ply that was repeated below the position being searched.
+    earliest: u32,
 }
 
 impl Repetitions {
     pub(super) fn after<'a, State: Hash + 'a>(history: impl IntoIterator<Item = &'a State>) -> Self {
-        let played = history.into_iter().map(|state| (signature(state), Value::NO_REPETITION));
-        let plies: HashMap<_, _, _> = played.collect();
-        Self { history: plies.keys().fold(1, |sum, played| played.wrapping_add(sum)), plies }
+        let plies = history.into_iter().map(|state| (signature(state), PLAYED)).collect();
+        Self { plies, earliest: PLAYED }
     }
 
     /// What to mix into table keys: a score holds only for the history that it was found under.
     pub(super) fn salt(&self) -> u64 {
-        self.history.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        self.plies.keys().fold(0, |sum, played| played.rotate_left(17).wrapping_add(sum))
     }
 
-    #[inline]
-    pub(super) fn find(&self, signature: u64) -> Option<u32> {
-        self.plies.get(&signature).copied()
+    pub(super) fn is_repeated(&mut self, signature: u64) -> bool {
+        self.plies.get(&signature).inspect(|&&ply| self.earliest = self.earliest.min(ply)).is_some()
     }
 
-    /// Whether the position is new, so that the caller must [`leave`](Self::leave) it again.
-    pub(super) fn enter(&mut self, signature: u64, ply: u32) -> bool {
-        *self.plies.entry(signature).or_insert(ply) == ply
+    /// Gives what [`leave`](Self::leave) needs.
+    pub(super) fn enter(&mut self, signature: u64, ply: u32) -> u32 {
+        self.plies.entry(signature).or_insert(ply);
+        std::mem::replace(&mut self.earliest, PLAYED)
     }
 
-    pub(super) fn leave(&mut self, signature: u64) {
-        self.plies.remove(&signature);
+    /// Whether the search of the position met no repetition of one above it.
+    pub(super) fn leave(&mut self, signature: u64, ply: u32, earliest_outside: u32) -> bool {
+        if self.plies.get(&signature) == Some(&ply) {
+            self.plies.remove(&signature);
+        }
+        let is_self_contained = self.earliest >= ply;
+        self.earliest = self.earliest.min(earliest_outside);
+        is_self_contained
     }
 }

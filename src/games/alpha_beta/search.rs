@@ -11,8 +11,6 @@ use crate::games::stack::{Recursion, Stack};
 use crate::games::table::{Table, signature};
 use crate::{Error, Game, Heuristic, Player, Score};
 
-/// Nearer the horizon, a position is searched sooner than it is looked up.
-const TABLE_DEPTH: u32 = 2;
 /// Nearer the horizon, ranking the moves costs more than their order saves.
 const RANKING_DEPTH: u32 = 3;
 
@@ -27,7 +25,6 @@ pub(super) struct Rules<G, H> {
 
 pub(super) struct Pass<'a, G: Game> {
     pub(super) root: &'a G::State,
-    pub(super) estimate: i32,
     /// The one move to search, if not all.
     pub(super) only: Option<&'a G::Move>,
     pub(super) depth: u32,
@@ -77,8 +74,6 @@ where
 struct Position<'a, State> {
     state: &'a State,
     mover: Player,
-    /// From Max's side.
-    estimate: i32,
     ply: u32,
     /// The plies left to the horizon.
     depth: u32,
@@ -90,6 +85,8 @@ struct Searcher<'a, 'limits, G: Game, H> {
     meter: &'a mut Meter<'limits>,
     on_beat: OnBeat<'a>,
     needs_proof: bool,
+    /// No quiescence and no repetitions.
+    is_plain: bool,
     salt: u64,
     repetitions: Option<Repetitions>,
     candidates: Candidates<G::Move>,
@@ -114,6 +111,7 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             meter,
             on_beat,
             needs_proof: pass.needs_proof,
+            is_plain: rules.quiescence == 0 && rules.repetitions.is_none(),
             salt: rules.repetitions.as_ref().map_or(0, Repetitions::salt),
             repetitions: rules.repetitions.clone(),
             candidates: Candidates::new(),
@@ -121,10 +119,11 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             trail: Trail::new(busy),
             stack: Stack::for_states::<G::State>(),
         };
-        let Pass { root: state, estimate, depth, window, .. } = *pass;
-        let root = Position { state, mover: rules.game.to_move(state), estimate, ply: 0, depth };
+        let Pass { root: state, depth, window, .. } = *pass;
+        let root = Position { state, mover: rules.game.to_move(state), ply: 0, depth };
         let value = searcher.with_more_stack(|searcher| match pass.only {
-            None => searcher.search(&root, window),
+            None if window.is_open() => searcher.search::<true>(&root, window),
+            None => searcher.search::<false>(&root, window),
             Some(mv) => searcher.search_only(&root, mv, window),
         });
         let Self { meter, candidates, mut line, trail, .. } = searcher;
@@ -139,41 +138,37 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             repetitions.enter(signature(root.state), 0);
         }
         self.meter.generate()?;
-        let value = self.try_move(root, &self.rules.game.play(root.state, mv), None, window, false)?;
+        let value = self.try_move::<true>(root, &self.rules.game.play(root.state, mv), window, false)?;
         self.line.push(mv.clone());
         Ok(value)
     }
 
     /// Searches a position before the horizon: from the table if that settles it, else by its moves.
-    fn search(&mut self, position: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
+    ///
+    /// The window is `OPEN` only along the principal variation. Everywhere else it asks a question
+    /// of yes or no, and there is no line to keep.
+    #[inline(never)]
+    fn search<const OPEN: bool>(&mut self, position: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
         if self.stack.is_low() {
-            return self.with_more_stack(|searcher| searcher.search(position, window));
+            return self.with_more_stack(|searcher| searcher.search::<OPEN>(position, window));
         }
         let Position { state, ply, depth, .. } = *position;
-        let mut entry = Entry::UNKNOWN;
-        if depth < TABLE_DEPTH && self.repetitions.is_none() {
-            return self.search_moves(position, window, &mut entry);
-        }
         let signature = signature(state);
-        entry = self.table.get(signature ^ self.salt).map_or(entry, Entry::unpack);
+        let mut entry = self.table.get(signature ^ self.salt).map_or(Entry::UNKNOWN, Entry::unpack);
         // The principal variation is always searched, so that the expected line is whole.
         let depth_needed = if self.needs_proof { u32::MAX } else { depth };
-        if !window.is_open()
-            && let Some(value) = entry.settles(window, depth_needed, ply)
-        {
+        if !OPEN && let Some(value) = entry.settles(window, depth_needed, ply) {
             return Ok(value);
         }
 
         let expanded_before = self.meter.expanded();
         self.trail.enter(signature, &mut self.meter.memory)?;
-        let is_new = self.repetitions.as_mut().is_some_and(|path| path.enter(signature, ply));
-        let value = self.search_moves(position, window, &mut entry)?;
-        if is_new && let Some(path) = &mut self.repetitions {
-            path.leave(signature);
-        }
+        let outside = self.repetitions.as_mut().map_or(0, |path| path.enter(signature, ply));
+        let value = self.search_moves::<OPEN>(position, window, &mut entry)?;
+        let holds_anywhere = self.repetitions.as_mut().is_none_or(|path| path.leave(signature, ply, outside));
         self.trail.leave();
 
-        entry.learn(value, window, depth, ply);
+        entry.learn(value, window, (depth, ply), holds_anywhere);
         self.table.put(signature ^ self.salt, entry.pack(), self.meter.expanded() - expanded_before);
         if self.meter.take_beat() {
             self.trail.announce();
@@ -183,7 +178,7 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     }
 
     #[inline(always)]
-    fn search_moves(&mut self, position: &Position<'_, G::State>, mut window: Window, entry: &mut Entry) -> Result<Value, Halt> {
+    fn search_moves<const OPEN: bool>(&mut self, position: &Position<'_, G::State>, mut window: Window, entry: &mut Entry) -> Result<Value, Halt> {
         let Position { state, ply, depth, .. } = *position;
         self.meter.expand()?;
         let first = self.candidates.stack.len();
@@ -192,11 +187,12 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
         if first == end {
             return Err(self.meter.fail(Error::NoMoves { ply }));
         }
+        let rank_at = if depth >= RANKING_DEPTH { first + usize::from(has_favourite) } else { usize::MAX };
 
         let (mut best, mut line) = (Value::NO_MOVE, Vec::new());
         let mut next = first;
         while next < self.candidates.stack.len() {
-            if next == first + usize::from(has_favourite) && next + 1 < end && depth >= RANKING_DEPTH {
+            if next == rank_at && next + 1 < end {
                 self.rank(position, next)?;
             }
             let Candidate { ref mv, index, glance } = self.candidates.stack[next];
@@ -205,12 +201,12 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             let child = self.rules.game.play(state, &mv);
             let is_first = next == first;
             next += 1;
-            if !is_first && next <= end && self.is_busy(&child, depth) {
+            if self.is_busy(&child, depth) && !is_first && next <= end {
                 self.meter.memory.push(&mut self.candidates.stack, Candidate { mv, index, glance })?;
                 continue;
             }
 
-            let value = self.try_move(position, &child, glance, window, !is_first)?;
+            let value = self.try_move::<OPEN>(position, &child, window, !is_first)?;
             if value.score >= window.beta {
                 best = value.cut_off();
                 entry.set_hint(index as usize);
@@ -218,7 +214,7 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
                 break;
             }
             best = best.or(value);
-            if value.score > window.alpha {
+            if OPEN && value.score > window.alpha {
                 window.alpha = value.score;
                 entry.set_hint(index as usize);
                 std::mem::swap(&mut line, &mut self.line);
@@ -226,7 +222,7 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             }
         }
         self.candidates.stack.truncate(first);
-        if !line.is_empty() {
+        if OPEN {
             self.line = line;
         }
         Ok(best)
@@ -237,70 +233,87 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     /// A move that is `expected_to_fail` is first asked only whether it beats alpha, which is
     /// much cheaper to answer, and gets the whole window only if it does.
     #[inline(always)]
-    fn try_move(
+    fn try_move<const OPEN: bool>(
         &mut self,
         parent: &Position<'_, G::State>,
         state: &G::State,
-        glance: Option<Score>,
         window: Window,
         expected_to_fail: bool,
     ) -> Result<Value, Halt> {
         let ply = parent.ply + 1;
-        self.line.clear();
+        if OPEN {
+            self.line.clear();
+        }
         if let Some(value) = self.value_by_the_rules(state, ply, parent.mover, window) {
             return Ok(value);
         }
-        let estimate = match glance {
-            Some(glance) => glance.seen_by(parent.mover).value(),
-            None => self.rules.heuristic.update(parent.state, parent.estimate, state),
-        };
-        if parent.depth <= 1 && self.rules.quiescence == 0 {
-            return Ok(Value::guessed(Score::from_estimate(estimate).seen_by(parent.mover)));
-        }
-
         let (mover, depth) = (self.rules.game.to_move(state), parent.depth - 1);
-        let child = Position { state, mover, estimate, ply, depth };
-        if expected_to_fail && window.is_open() {
-            let value = self.descend(parent.mover, &child, Window::above(window.alpha))?;
-            if !window.contains(value.score) {
+        let child = Position { state, mover, ply, depth };
+        if !OPEN || expected_to_fail {
+            let value = self.descend::<false>(parent.mover, &child, Window::above(window.alpha))?;
+            if !OPEN || !window.contains(value.score) {
                 return Ok(value);
             }
-            self.line.clear();
         }
-        self.descend(parent.mover, &child, window)
+        self.descend::<OPEN>(parent.mover, &child, window)
     }
 
     /// The value of `child` for `player`, who may or may not be to move there too.
     #[inline(always)]
-    fn descend(&mut self, player: Player, child: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
+    fn descend<const OPEN: bool>(&mut self, player: Player, child: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
         let is_same_side = child.mover == player;
         let window = if is_same_side { window } else { window.negated() };
         let value = match child.depth {
-            0 => self.quiesce(child, window, self.rules.quiescence)?,
-            _ => self.search(child, window)?,
+            0 => self.quiesce(child, self.rules.heuristic.estimate(child.state), window, self.rules.quiescence)?,
+            1 if !OPEN && self.is_plain && !window.is_about_wins() => self.glance_at_moves(child, window.beta)?,
+            _ => self.search::<OPEN>(child, window)?,
         };
         Ok(if is_same_side { value } else { value.negated() })
     }
 
+    /// Searches one ply. Most positions are of this kind, and for them neither the table nor a
+    /// list of moves is worth its cost.
+    #[inline(never)]
+    fn glance_at_moves(&mut self, position: &Position<'_, G::State>, beta: Score) -> Result<Value, Halt> {
+        let (Position { state, mover, ply, .. }, Rules { game, heuristic, .. }) = (*position, self.rules);
+        self.meter.expand()?;
+        // Where `update` makes no use of it, the compiler drops this call.
+        let estimate = heuristic.estimate(state);
+        let mut best = Value::NO_MOVE;
+        for mv in game.moves(state) {
+            self.meter.generate()?;
+            let child = game.play(state, &mv);
+            let value = match game.payoff(&child) {
+                Some(payoff) => Value::certain(Score::from_payoff(payoff, ply + 1).seen_by(mover)),
+                None => Value::guessed(Score::from_estimate(heuristic.update(state, estimate, &child)).seen_by(mover)),
+            };
+            if value.score >= beta {
+                return Ok(value.cut_off());
+            }
+            best = best.or(value);
+        }
+        if best.score == Score::LOWEST { Err(self.meter.fail(Error::NoMoves { ply })) } else { Ok(best) }
+    }
+
     /// The value of `state` for `player`, if it needs neither a search nor an estimate.
     #[inline(always)]
-    fn value_by_the_rules(&self, state: &G::State, ply: u32, player: Player, window: Window) -> Option<Value> {
+    fn value_by_the_rules(&mut self, state: &G::State, ply: u32, player: Player, window: Window) -> Option<Value> {
         if let Some(payoff) = self.rules.game.payoff(state) {
             return Some(Value::certain(Score::from_payoff(payoff, ply).seen_by(player)));
         }
-        if let Some(repeats) = self.repetitions.as_ref().and_then(|path| path.find(signature(state))) {
-            return Some(Value { repeats, ..Value::certain(Score::DRAW) });
+        if self.repetitions.as_mut().is_some_and(|path| path.is_repeated(signature(state))) {
+            return Some(Value::certain(Score::DRAW));
         }
         // Once a win is in hand, only a sooner or larger one matters, and here there may be none.
-        if window.alpha.winner() == Some(Player::Max) || window.beta.winner() == Some(Player::Min) {
+        if window.is_about_wins() {
             let (lowest, highest) = conceivable_scores(self.rules.game.payoff_range(state), ply);
             let (lowest, highest) = (lowest.seen_by(player), highest.seen_by(player));
             let (worst, best) = (lowest.min(highest), lowest.max(highest));
             if best <= window.alpha {
-                return Some(Value { is_ceiling: true, ..Value::guessed(best) });
+                return Some(Value::at_most(best, true));
             }
             if worst >= window.beta {
-                return Some(Value { is_floor: true, ..Value::guessed(worst) });
+                return Some(Value::at_least(worst, true));
             }
         }
         None
@@ -309,12 +322,12 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     /// Beyond the horizon: the better of the estimate and up to `plies` of noisy moves.
     ///
     /// The other moves go unseen, so nothing here is a ceiling, and a loss is never forced.
-    fn quiesce(&mut self, position: &Position<'_, G::State>, mut window: Window, plies: u32) -> Result<Value, Halt> {
+    fn quiesce(&mut self, position: &Position<'_, G::State>, estimate: i32, mut window: Window, plies: u32) -> Result<Value, Halt> {
         if self.stack.is_low() {
-            return self.with_more_stack(|searcher| searcher.quiesce(position, window, plies));
+            return self.with_more_stack(|searcher| searcher.quiesce(position, estimate, window, plies));
         }
         let (Position { state, mover, .. }, Rules { game, heuristic, .. }) = (*position, self.rules);
-        let mut best = Value::guessed(Score::from_estimate(position.estimate).seen_by(mover));
+        let mut best = Value::guessed(Score::from_estimate(estimate).seen_by(mover));
         if plies == 0 || best.score >= window.beta {
             return Ok(best);
         }
@@ -327,11 +340,11 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             best = best.or(match self.value_by_the_rules(next, ply, mover, window) {
                 Some(value) => value,
                 None => {
-                    let estimate = heuristic.update(state, position.estimate, next);
-                    let child = Position { state: next, mover: game.to_move(next), estimate, ply, depth: 0 };
+                    let estimate = heuristic.update(state, estimate, next);
+                    let child = Position { state: next, mover: game.to_move(next), ply, depth: 0 };
                     match child.mover == mover {
-                        true => self.quiesce(&child, window, plies - 1)?,
-                        false => self.quiesce(&child, window.negated(), plies - 1)?.negated(),
+                        true => self.quiesce(&child, estimate, window, plies - 1)?,
+                        false => self.quiesce(&child, estimate, window.negated(), plies - 1)?.negated(),
                     }
                 }
             });
@@ -345,13 +358,14 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     /// Sorts the position's moves from `first` on by a glance at where they lead.
     fn rank(&mut self, position: &Position<'_, G::State>, first: usize) -> Result<(), Halt> {
         let Rules { game, heuristic, .. } = self.rules;
+        let estimate = heuristic.estimate(position.state);
         for candidate in &mut self.candidates.stack[first..] {
             self.meter.generate()?;
             let child = game.play(position.state, &candidate.mv);
             self.table.prefetch(signature(&child) ^ self.salt);
             let score = match game.payoff(&child) {
                 Some(payoff) => Score::from_payoff(payoff, position.ply + 1),
-                None => Score::from_estimate(heuristic.update(position.state, position.estimate, &child)),
+                None => Score::from_estimate(heuristic.update(position.state, estimate, &child)),
             };
             candidate.glance = Some(score.seen_by(position.mover));
         }
@@ -361,7 +375,7 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
 
     #[inline(always)]
     fn is_busy(&self, child: &G::State, depth: u32) -> bool {
-        self.trail.is_shared() && depth > TABLE_DEPTH && self.trail.is_busy(signature(child))
+        self.trail.is_shared() && depth > 2 && self.trail.is_busy(signature(child))
     }
 }
 

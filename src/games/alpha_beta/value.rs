@@ -1,6 +1,6 @@
 //! What the search of a position gives back, and the window that it is asked about.
 
-use crate::Score;
+use crate::{Player, Score};
 
 /// The scores that matter lie strictly between these two, seen by the side to move.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +24,12 @@ impl Window {
         self.alpha.successor() < self.beta
     }
 
+    /// Whether either side already has a win in hand.
+    #[inline(always)]
+    pub(super) fn is_about_wins(self) -> bool {
+        self.alpha.max(self.beta.negated()).winner() == Some(Player::Max)
+    }
+
     #[inline(always)]
     pub(super) fn contains(self, score: Score) -> bool {
         self.alpha < score && score < self.beta
@@ -40,55 +46,69 @@ impl Window {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Value {
     pub(super) score: Score,
-    /// No depth could make the score lower.
-    pub(super) is_floor: bool,
-    /// No depth could make the score higher.
-    pub(super) is_ceiling: bool,
-    /// The earliest ply whose repetition the score rests on, or [`Value::NO_REPETITION`].
-    pub(super) repeats: u32,
+    /// [`FLOOR`] and [`CEILING`]. In one word, a value is passed and negated without a stall.
+    proofs: u64,
 }
 
-impl Value {
-    pub(super) const NO_REPETITION: u32 = u32::MAX;
+/// No depth could make the score lower.
+const FLOOR: u64 = 1;
+/// No depth could make the score higher.
+const CEILING: u64 = 1 << 32;
 
+impl Value {
     /// Before the first move: any move betters it, and no move has yet put a ceiling in doubt.
     pub(super) const NO_MOVE: Self = Self::certain(Score::LOWEST);
 
     #[inline(always)]
     pub(super) const fn certain(score: Score) -> Self {
-        Self { score, is_floor: true, is_ceiling: true, repeats: Self::NO_REPETITION }
+        Self { score, proofs: FLOOR | CEILING }
     }
 
     #[inline(always)]
     pub(super) fn guessed(score: Score) -> Self {
-        Self { is_floor: false, is_ceiling: false, ..Self::certain(score) }
+        Self { score, proofs: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn at_least(score: Score, is_proved: bool) -> Self {
+        Self { score, proofs: FLOOR * u64::from(is_proved) }
+    }
+
+    #[inline(always)]
+    pub(super) fn at_most(score: Score, is_proved: bool) -> Self {
+        Self { score, proofs: CEILING * u64::from(is_proved) }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_floor(self) -> bool {
+        self.proofs & FLOOR != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn is_ceiling(self) -> bool {
+        self.proofs & CEILING != 0
     }
 
     pub(super) fn is_exact(self) -> bool {
-        self.is_floor && self.is_ceiling
+        self.is_floor() && self.is_ceiling()
     }
 
     #[inline(always)]
     pub(super) fn negated(self) -> Self {
-        let score = self.score.negated();
-        Self { score, is_floor: self.is_ceiling, is_ceiling: self.is_floor, ..self }
+        Self { score: self.score.negated(), proofs: self.proofs.rotate_left(32) }
     }
 
     /// The value of having the choice between both. One move makes a floor; a ceiling takes all.
     #[inline(always)]
     pub(super) fn or(self, other: Self) -> Self {
         let score = self.score.max(other.score);
-        Self {
-            score,
-            is_floor: (self.is_floor & (self.score == score)) | (other.is_floor & (other.score == score)),
-            is_ceiling: self.is_ceiling & other.is_ceiling,
-            repeats: self.repeats.min(other.repeats),
-        }
+        let floor = |value: Self| value.proofs & u64::from(value.score == score);
+        Self { score, proofs: floor(self) | floor(other) | (self.proofs & other.proofs & CEILING) }
     }
 
     /// The value of a position in which this move made the others needless.
     #[inline(always)]
     pub(super) fn cut_off(self) -> Self {
-        Self { is_ceiling: false, ..self }
+        Self { proofs: self.proofs & FLOOR, ..self }
     }
 }
