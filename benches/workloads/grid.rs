@@ -22,9 +22,9 @@ pub struct Grid {
 impl Grid {
     pub fn new() -> Self {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut is_wall: Vec<bool> = (0..SIDE * SIDE).map(|_| random.u8(..10) == 0).collect();
-        for _ in 0..200 {
-            let (x, y, (dx, dy)) = (random.i32(0..SIDE), random.i32(0..SIDE), WAYS[random.usize(..4)]);
+        let mut is_wall: Vec<bool> = (0..SIDE * SIDE).map(|_| random.u8(..5) == 0).collect();
+        for _ in 0..300 {
+            let (x, y, (dx, dy)) = (random.i32(50..SIDE - 50), random.i32(50..SIDE - 50), WAYS[random.usize(..4)]);
             for (x, y) in (0..100).map(|step| (x + step * i32::from(dx), y + step * i32::from(dy))) {
                 if (0..SIDE).contains(&x) && (0..SIDE).contains(&y) {
                     is_wall[(y * SIDE + x) as usize] = true;

@@ -6,7 +6,7 @@ use std::fmt;
 use super::frontier::Live;
 use super::index::Tag;
 use super::ledger::Ledger;
-use super::lineage::{Lineages, Offspring};
+use super::lineage::Lineages;
 use super::search::{Child, Costs, Search};
 use super::store::{Node, Store};
 use super::terms::{Terms, solve_methods, terms_builders};
@@ -152,14 +152,13 @@ impl<P: Problem> Sweep<P> {
             if self.store.place_if_cheaper(tagged, so_far, memory)?.is_none() {
                 continue;
             }
-            let offspring = Offspring { parent: live.id, action: &action, state: &child };
-            match search.assess((&state, live.estimate), &child, so_far)? {
-                Child::Goal => self.lineages.reach_goal(search, &self.store, offspring, so_far)?,
+            let node = Node { state: child, so_far, parent: live.id };
+            match search.assess((&state, live.estimate), &node.state, so_far)? {
+                Child::Goal => self.lineages.reach_goal(search, &self.store, action, node)?,
                 Child::Live { estimate, total } if search.ledger.admit(total) => {
                     if search.ledger.is_nearest(estimate) {
-                        self.lineages.come_nearer(search, &self.store, offspring, Costs { so_far, estimate })?;
+                        self.lineages.come_nearer(search, &self.store, action.clone(), node.clone(), estimate)?;
                     }
-                    let node = Node { state: child, so_far, parent: live.id };
                     let rank = Live { priority: total, estimate, id: self.candidates.next_id() };
                     self.nominate(search, rank, node, action)?;
                 }

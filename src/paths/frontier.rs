@@ -92,12 +92,16 @@ impl<C: Cost> Frontier<C> {
         }
     }
 
-    /// Nodes that will probably come up soon, the soonest last.
+    /// A node that will probably come up soon, and one somewhat later.
     #[inline(always)]
-    pub(super) fn upcoming(&self) -> &[NodeId] {
+    pub(super) fn upcoming(&self) -> Option<[NodeId; 2]> {
         let (priority, estimate) = self.buckets.lowest;
-        let level = self.buckets.levels.get(priority);
-        level.and_then(|level| level.buckets.get(estimate)).map_or(&[], |bucket| &bucket.ids)
+        let bucket = self.buckets.levels.get(priority).and_then(|level| level.buckets.get(estimate));
+        match (bucket.map(|bucket| bucket.ids.as_slice()), self.heap.as_slice()) {
+            (Some([.., later, _, _, soon, _]), _) => Some([*soon, *later]),
+            (_, [soon, later, ..]) if self.buckets.count == 0 => Some([soon.id, later.id]),
+            _ => None,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Least-cost branch-and-bound, as callers see it. The algorithm is in [`growth`].
 
 mod growth;
+mod recent;
 
 use std::fmt;
 
@@ -113,7 +114,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
         let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
         let mut start = search.open(start, &self.terms)?.map(|costs| (start.clone(), costs));
-        let end = self.growth.run(&mut search, &mut start);
+        let end = if start.is_some() { self.growth.run(&mut search, &mut start) } else { Ok(()) };
         self.conclude(end, ledger, meter, start)
     }
 

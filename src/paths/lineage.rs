@@ -1,19 +1,12 @@
 //! Turns nodes of a [`Store`] into the ledger's solution and partial path.
 
 use super::ledger::Route;
-use super::search::{Costs, Search};
-use super::store::{NodeId, Store};
+use super::search::Search;
+use super::store::{Node, NodeId, Store};
 use crate::control::{Halt, Memory};
 use crate::{Heuristic, Problem};
 
-/// A child that is not in the store (yet).
-pub(super) struct Offspring<'a, P: Problem> {
-    pub(super) parent: NodeId,
-    pub(super) action: &'a P::Action,
-    pub(super) state: &'a P::State,
-}
-
-/// The nodes on the paths that the ledger holds.
+/// The nodes on the paths that the ledger holds. Each path ends in a child that is not stored.
 #[derive(Default)]
 pub(super) struct Lineages {
     solution: Lineage,
@@ -22,32 +15,35 @@ pub(super) struct Lineages {
 
 impl Lineages {
     #[cold]
+    #[inline(never)]
     pub(super) fn reach_goal<P: Problem, H: Heuristic<P::State, P::Cost>>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
         store: &Store<P>,
-        goal: Offspring<'_, P>,
-        cost: P::Cost,
+        action: P::Action,
+        goal: Node<P::State, P::Cost>,
     ) -> Result<(), Halt> {
-        if search.ledger.admit_goal(cost) {
-            let route = self.solution.route_to(store, goal, &mut search.meter.memory)?;
-            search.improve(route, cost)?;
+        if search.ledger.admit_goal(goal.so_far) {
+            let route = self.solution.route_to(store, &action, &goal, &mut search.meter.memory)?;
+            search.improve(route, goal.so_far)?;
             self.solution.confirm();
         }
         Ok(())
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn come_nearer<P: Problem, H>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
         store: &Store<P>,
-        end: Offspring<'_, P>,
-        costs: Costs<P::Cost>,
+        action: P::Action,
+        end: Node<P::State, P::Cost>,
+        estimate: P::Cost,
     ) -> Result<(), Halt> {
         let memory = &mut search.meter.memory;
-        let route = self.partial_path.route_to(store, end, memory)?;
-        search.ledger.record_partial_path(route, (costs.so_far, costs.estimate), memory)?;
+        let route = self.partial_path.route_to(store, &action, &end, memory)?;
+        search.ledger.record_partial_path(route, (end.so_far, estimate), memory)?;
         self.partial_path.confirm();
         Ok(())
     }
@@ -70,7 +66,8 @@ impl Lineage {
     fn route_to<'a, P: Problem>(
         &'a mut self,
         store: &'a Store<P>,
-        last: Offspring<'a, P>,
+        action: &'a P::Action,
+        last: &'a Node<P::State, P::Cost>,
         memory: &mut Memory,
     ) -> Result<Route<impl Iterator<Item = (Option<&'a P::Action>, &'a P::State)> + Clone + use<'a, P>>, Halt> {
         let ancestors = std::iter::successors(Some(last.parent), |&id| {
@@ -91,7 +88,7 @@ impl Lineage {
         self.ids[kept..].reverse();
 
         let stored = self.ids[kept..].iter().map(|&id| (store.action(id), &store.node(id).state));
-        Ok(Route { kept, rest: stored.chain([(Some(last.action), last.state)]) })
+        Ok(Route { kept, rest: stored.chain([(Some(action), &last.state)]) })
     }
 
     fn confirm(&mut self) {

@@ -10,6 +10,7 @@ use crate::{Cost, Problem, StopReason};
 
 pub(super) type NodeId = u32;
 
+#[derive(Clone)]
 pub(super) struct Node<S, C> {
     pub(super) state: S,
     /// `INFINITY` once the node is superseded.
@@ -91,9 +92,14 @@ impl<P: Problem> Store<P> {
     #[inline(always)]
     pub(super) fn register(&mut self, place: Place, id: NodeId) {
         if let Some(dearer) = place.known {
-            self.nodes[dearer as usize].so_far = P::Cost::INFINITY;
+            self.supersede(dearer);
         }
         self.index.set(place, id);
+    }
+
+    #[inline(always)]
+    pub(super) fn supersede(&mut self, id: NodeId) {
+        self.nodes[id as usize].so_far = P::Cost::INFINITY;
     }
 
     /// Makes sure that the next [`push`](Self::push) needs no memory.

@@ -1,18 +1,25 @@
 //! The least-cost search tree, and how it grows.
 //!
+//! In a large search, looking a state up in the store misses the cache. So a small child is only
+//! compared with the [`Recent`] nodes, which finds most duplicates. The real look-up waits until
+//! the node is taken: many never are, and for the others it can be started in advance. A large
+//! child is looked up at once, since a duplicate of it would waste more memory.
+//!
 //! A halt can come at any `?`, and the search must be resumable from there. So the node in hand
-//! and its unplaced children live in the struct, and nothing is moved until nothing can fail.
+//! lives in the struct, and nothing is stored until nothing more can fail.
 
-use std::collections::VecDeque;
-
+use super::recent::Recent;
 use crate::control::Halt;
 use crate::paths::frontier::{Frontier, Live};
 use crate::paths::index::Tag;
-use crate::paths::lineage::{Lineages, Offspring};
+use crate::paths::lineage::Lineages;
 use crate::paths::search::{Child, Costs, Search};
 use crate::paths::store::{Node, NodeId, Store};
 use crate::platform::prefetch;
 use crate::{Cost, Heuristic, Problem};
+
+/// Up to this many nodes, looking every child up in the store costs next to nothing.
+const NODES_IN_CACHE: NodeId = 1 << 13;
 
 pub(super) type Start<P> = (<P as Problem>::State, Costs<<P as Problem>::Cost>);
 
@@ -20,29 +27,16 @@ pub(super) struct Growth<P: Problem> {
     store: Store<P>,
     frontier: Frontier<P::Cost>,
     in_hand: Option<InHand<P::Cost>>,
-    children: VecDeque<Unplaced<P>>,
     lineages: Lineages,
-    duplicates: Duplicates,
+    recent: Recent,
+    /// Nodes from this one on may not have been looked up in the store yet.
+    first_unchecked: NodeId,
 }
 
-#[derive(Clone, Copy)]
 struct InHand<C> {
     live: Live<C>,
-    stage: Stage,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Taken,
-    Branching { actions_done: usize },
-    Placing,
-}
-
-struct Unplaced<P: Problem> {
-    state: P::State,
-    action: P::Action,
-    so_far: P::Cost,
-    tag: Tag,
+    /// How far its expansion has come, if that has begun.
+    actions_done: Option<usize>,
 }
 
 impl<P: Problem> Growth<P> {
@@ -51,9 +45,9 @@ impl<P: Problem> Growth<P> {
             store: Store::new(),
             frontier: Frontier::new(),
             in_hand: None,
-            children: VecDeque::new(),
             lineages: Lineages::default(),
-            duplicates: Duplicates { found: 0, expanded: 0, first_unchecked: NodeId::MAX },
+            recent: Recent::new(),
+            first_unchecked: NodeId::MAX,
         }
     }
 
@@ -67,26 +61,14 @@ impl<P: Problem> Growth<P> {
             self.plant(search, node)?;
             *start = None;
         }
-        while !search.ledger.is_settled() {
-            let Some(InHand { live, mut stage }) = self.in_hand else {
-                self.take_cheapest(search);
-                continue;
-            };
-            if stage == Stage::Taken {
-                if !self.is_worth_expanding(search, live)? {
-                    self.in_hand = None;
-                    search.meter.step()?;
-                    continue;
-                }
-                search.meter.expand()?;
-                self.duplicates.expanded += 1;
-                stage = Stage::Branching { actions_done: 0 };
+        while let Some(mut node) = self.in_hand.take().or_else(|| self.take_cheapest(search)) {
+            if search.ledger.is_settled() {
+                break;
             }
-            if let Stage::Branching { actions_done } = stage {
-                self.branch(search, live, actions_done)?;
+            if let Err(halt) = self.expand(search, &mut node) {
+                self.in_hand = Some(node);
+                return Err(halt);
             }
-            self.place_children(search, live)?;
-            self.in_hand = None;
             if search.meter.take_beat() {
                 search.give_sign_of_life();
             }
@@ -105,26 +87,26 @@ impl<P: Problem> Growth<P> {
         let node = Node { state: state.clone(), so_far, parent: 0 };
         self.store.insert_if_cheaper(search.problem, node, None, &mut search.meter.memory)?;
         let priority = search.ledger.tolerance.priority(so_far, estimate, estimate);
-        self.in_hand = Some(InHand { live: Live { priority, estimate, id: 0 }, stage: Stage::Taken });
+        self.in_hand = Some(InHand { live: Live { priority, estimate, id: 0 }, actions_done: None });
         Ok(())
     }
 
     /// Takes the first live node in hand. No solution yet to be found is cheaper than it says.
     #[inline(always)]
-    fn take_cheapest<H>(&mut self, search: &mut Search<'_, '_, P, H>) {
+    fn take_cheapest<H>(&mut self, search: &mut Search<'_, '_, P, H>) -> Option<InHand<P::Cost>> {
         let live = self.frontier.pop(&mut search.meter.memory);
         search.ledger.raise_floor(live.map_or(P::Cost::INFINITY, |live| live.priority));
-        self.in_hand = live.map(|live| InHand { live, stage: Stage::Taken });
 
         // Reaching a node's slot takes two loads that both miss the cache, so start each early.
-        if let [.., later, _, _, soon, _] = *self.frontier.upcoming() {
+        if self.first_unchecked < NodeId::MAX
+            && let Some([soon, later]) = self.frontier.upcoming()
+        {
             prefetch(self.store.node(later));
             let soon = self.store.node(soon);
             prefetch(self.store.node(soon.parent));
-            if self.duplicates.first_unchecked < NodeId::MAX {
-                self.store.prefetch(Tag::of(&soon.state));
-            }
+            self.store.prefetch(Tag::of(&soon.state));
         }
+        live.map(|live| InHand { live, actions_done: None })
     }
 
     #[inline(always)]
@@ -132,130 +114,109 @@ impl<P: Problem> Growth<P> {
         if self.store.is_superseded(live.id) {
             return Ok(false);
         }
-        if live.id >= self.duplicates.first_unchecked
+        if live.id >= self.first_unchecked
             && !self.store.register_if_cheapest(live.id, &mut search.meter.memory)?
         {
-            self.duplicates.found += 1;
             return Ok(false);
         }
         let costs = Costs { so_far: self.store.node(live.id).so_far, estimate: live.estimate };
         Ok(search.ledger.admit(costs.total()))
     }
 
-    /// Makes all the node's children, so that their slots can be fetched together.
     #[inline(always)]
-    fn branch<H: Heuristic<P::State, P::Cost>>(
+    fn expand<H: Heuristic<P::State, P::Cost>>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
-        live: Live<P::Cost>,
-        mut actions_done: usize,
+        InHand { live, actions_done }: &mut InHand<P::Cost>,
     ) -> Result<(), Halt> {
-        let node = self.store.node(live.id);
-        let parent = &self.store.node(node.parent).state;
-        let mut actions = search.problem.actions(&node.state).into_iter().skip(actions_done);
-        let end = actions.try_for_each(|action| {
-            search.meter.step()?;
-            search.meter.memory.reserve(&mut self.children, 1)?;
-            let (state, step) = search.problem.apply(&node.state, &action);
-            if let Some(so_far) = search.take_step(node.so_far, step, state == *parent)? {
-                search.meter.memory.claim(search.heap_bytes(&state))?;
-                let tag = Tag::of(&state);
-                self.store.prefetch(tag);
-                self.children.push_back(Unplaced { state, action, so_far, tag });
+        if actions_done.is_none() {
+            if !self.is_worth_expanding(search, *live)? {
+                return search.meter.step();
             }
-            actions_done += 1;
-            Ok(())
-        });
-        let stage = if end.is_ok() { Stage::Placing } else { Stage::Branching { actions_done } };
-        self.in_hand = Some(InHand { live, stage });
-        end
-    }
+            search.meter.expand()?;
+        }
+        let actions_done = actions_done.get_or_insert(0);
+        // Copied, since its children go into the same store.
+        let Node { state, so_far, parent } = self.store.node(live.id);
+        let (state, so_far, parent) = (state.clone(), *so_far, *parent);
+        let is_large = size_of::<P::State>() > 32 || search.heap_bytes(&state) > 0;
+        let checks_early = is_large || self.store.next_id() < NODES_IN_CACHE;
 
-    #[inline(always)]
-    fn place_children<H: Heuristic<P::State, P::Cost>>(
-        &mut self,
-        search: &mut Search<'_, '_, P, H>,
-        parent: Live<P::Cost>,
-    ) -> Result<(), Halt> {
-        while let Some(child) = self.children.front() {
+        let mut actions = search.problem.actions(&state).into_iter();
+        if let Some(last_done) = actions_done.checked_sub(1) {
+            actions.nth(last_done);
+        }
+        for action in actions {
             search.meter.step()?;
-            let heap_bytes = search.heap_bytes(&child.state);
-            let is_large = heap_bytes > 0 || size_of::<P::State>() > 32;
-            let is_kept = self.place_first_child(search, parent, is_large)?;
-            if !is_kept {
-                self.children.pop_front();
-                search.meter.memory.release(heap_bytes);
+            let (child, step) = search.problem.apply(&state, &action);
+            if let Some(so_far) = search.take_step(so_far, step, child == self.store.node(parent).state)? {
+                let child = Node { state: child, so_far, parent: live.id };
+                self.place(search, (&state, *live), action, child, checks_early)?;
             }
+            *actions_done += 1;
         }
         Ok(())
     }
 
-    /// Moves the first unplaced child to the store and the frontier, if it is worth keeping.
+    /// Makes `child` a live node, if it is worth keeping.
     #[inline(always)]
-    fn place_first_child<H: Heuristic<P::State, P::Cost>>(
+    fn place<H: Heuristic<P::State, P::Cost>>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
-        parent: Live<P::Cost>,
-        is_large: bool,
-    ) -> Result<bool, Halt> {
-        let &Unplaced { ref state, ref action, so_far, tag } = &self.children[0];
-        let id = self.store.next_id();
-        let mut place = None;
-        if is_large || self.duplicates.should_check_early(id) {
-            place = self.store.place_if_cheaper((state, tag), so_far, &mut search.meter.memory)?;
+        (parent_state, parent): (&P::State, Live<P::Cost>),
+        action: P::Action,
+        child: Node<P::State, P::Cost>,
+        checks_early: bool,
+    ) -> Result<(), Halt> {
+        let (id, so_far, tag) = (self.store.next_id(), child.so_far, Tag::of(&child.state));
+        let (mut place, mut dearer) = (None, None);
+        if checks_early {
+            place = self.store.place_if_cheaper((&child.state, tag), so_far, &mut search.meter.memory)?;
             if place.is_none() {
-                self.duplicates.found += 1;
-                return Ok(false);
+                return Ok(());
             }
+        } else if let Some(known) = self.recent.find(tag).filter(|&known| self.store.node(known).state == child.state) {
+            if self.store.node(known).so_far <= so_far.tie_limit() {
+                return Ok(());
+            }
+            dearer = Some(known);
         }
 
-        let offspring = || Offspring { parent: parent.id, action, state };
-        let from = (&self.store.node(parent.id).state, parent.estimate);
-        let (estimate, total) = match search.assess(from, state, so_far)? {
+        let (estimate, total) = match search.assess((parent_state, parent.estimate), &child.state, so_far)? {
             Child::Live { estimate, total } if search.ledger.admit(total) => (estimate, total),
-            Child::Live { .. } | Child::DeadEnd => return Ok(false),
-            Child::Goal => {
-                self.lineages.reach_goal(search, &self.store, offspring(), so_far)?;
-                return Ok(false);
-            }
+            Child::Live { .. } | Child::DeadEnd => return Ok(()),
+            Child::Goal => return self.lineages.reach_goal(search, &self.store, action, child),
         };
         if search.ledger.is_nearest(estimate) {
-            self.lineages.come_nearer(search, &self.store, offspring(), Costs { so_far, estimate })?;
+            self.lineages.come_nearer(search, &self.store, action.clone(), child.clone(), estimate)?;
         }
-
         let mut priority = search.ledger.tolerance.priority(so_far, estimate, total);
         // A child that ties with its parent but for rounding must tie with it exactly.
         if priority <= parent.priority.tie_limit() && parent.priority <= priority.tie_limit() {
             priority = parent.priority;
         }
-        self.store.make_room(&mut search.meter.memory)?;
-        self.frontier.push(Live { priority, estimate, id }, &mut search.meter.memory)?;
-        if let Some(Unplaced { state, action, .. }) = self.children.pop_front() {
-            self.store.push(Node { state, so_far, parent: parent.id }, Some(action));
+
+        let (heap_bytes, memory) = (search.heap_bytes(&child.state), &mut search.meter.memory);
+        self.store.make_room(memory)?;
+        if !checks_early {
+            self.recent.make_room(memory)?;
         }
+        memory.claim(heap_bytes)?;
+        self.frontier.push(Live { priority, estimate, id }, memory).inspect_err(|_| memory.release(heap_bytes))?;
+        self.store.push(child, Some(action));
         match place {
             Some(place) => self.store.register(place, id),
-            None => self.duplicates.first_unchecked = self.duplicates.first_unchecked.min(id),
+            None => {
+                self.recent.insert(tag, id);
+                if let Some(dearer) = dearer {
+                    self.store.supersede(dearer);
+                }
+                if priority <= parent.priority {
+                    self.store.prefetch(tag);
+                }
+                self.first_unchecked = self.first_unchecked.min(id);
+            }
         }
-        Ok(true)
-    }
-}
-
-/// Decides when to look for duplicates.
-///
-/// Looking when a node is made keeps duplicates out of memory and out of the frontier. Looking
-/// only when it is taken spares the many nodes that never are a cache miss and a slot. The first
-/// wins on grids and with large states, the second on puzzles, so the search goes by what it sees.
-struct Duplicates {
-    found: u64,
-    expanded: u64,
-    /// Nodes from this one on may not have been looked up yet.
-    first_unchecked: NodeId,
-}
-
-impl Duplicates {
-    #[inline(always)]
-    fn should_check_early(&self, nodes: NodeId) -> bool {
-        nodes < 1 << 13 || self.found > self.expanded / 2
+        Ok(())
     }
 }
