@@ -119,6 +119,10 @@ impl<'limits> Meter<'limits> {
         self.generated += 1;
     }
 
+    pub(crate) fn uncount_child(&mut self) {
+        self.generated -= 1;
+    }
+
     /// Call before a piece of work that takes far longer than a step, such as moving a table.
     pub(crate) fn long_step(&mut self) -> Result<(), Halt> {
         let reading = self.pace.beat();

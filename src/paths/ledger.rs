@@ -139,9 +139,14 @@ impl<P: Problem> Ledger<P> {
         let length = route.kept + route.rest.clone().count();
         let more_states = length.saturating_sub(solution.states.len());
         let more_actions = (length - 1).saturating_sub(solution.actions.len());
-        memory.reserve(&mut solution.states, more_states)?;
-        memory.reserve(&mut solution.actions, more_actions)?;
-        memory.claim(route.rest.clone().map(|(_, state)| heap_bytes(state)).sum())?;
+        let room = (memory.reserve(&mut solution.states, more_states))
+            .and_then(|()| memory.reserve(&mut solution.actions, more_actions))
+            .and_then(|()| memory.claim(route.rest.clone().map(|(_, state)| heap_bytes(state)).sum()));
+        if room.is_err() {
+            memory.free(first.states);
+            memory.free(first.actions);
+            return room;
+        }
 
         for state in solution.states.drain(route.kept..) {
             memory.release(allocated_bytes(problem.heap_bytes(&state)));

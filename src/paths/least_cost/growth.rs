@@ -151,7 +151,8 @@ impl<P: Problem> Growth<P> {
             let (child, step) = search.problem.apply(&state, &action);
             if let Some(so_far) = search.take_step(so_far, step, child == self.store.node(parent).state)? {
                 let child = Node { state: child, so_far, parent: live.id };
-                self.place(search, (&state, *live), action, child, checks_early)?;
+                // A child that finds no room is made again when the search resumes.
+                self.place(search, (&state, *live), action, child, checks_early).inspect_err(|_| search.meter.uncount_child())?;
             }
             *actions_done += 1;
         }
