@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use spielbaum::{CancelToken, Limits};
+use spielbaum::{CancelToken, Limits, Status};
 
 pub type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -17,6 +17,22 @@ pub enum Exit {
     Solved = 0,
     NotSolved = 1,
     BadInput = 2,
+}
+
+impl Exit {
+    pub fn after(status: Status) -> Self {
+        if matches!(status, Status::Optimal | Status::WithinGap) { Self::Solved } else { Self::NotSolved }
+    }
+}
+
+/// The `status` in JSON.
+pub fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Optimal => "optimal",
+        Status::WithinGap => "within-gap",
+        Status::Unsolvable => "unsolvable",
+        _ => "stopped",
+    }
 }
 
 /// Runs an example: an error is a plain message and exit 2, and a closed pipe is a quiet end.

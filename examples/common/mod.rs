@@ -3,4 +3,6 @@
 
 pub mod cli;
 pub mod input;
+pub mod optimise;
+pub mod picture;
 pub mod play;

@@ -47,7 +47,11 @@ fn given_boards(options: &Options) -> Fallible<Option<Vec<Result<Board, BoardErr
         (None, Some(path)) => Board::parse_many(input::read_bytes(path)?),
         (None, None) => return Ok(None),
     };
-    if boards.is_empty() { Err("there is no board in the input".into()) } else { Ok(Some(boards)) }
+    match boards.len() {
+        0 => Err("there is no board in the input".into()),
+        count @ 2.. if options.tree.is_some() => Err(format!("--tree draws one board, but there are {count}").into()),
+        _ => Ok(Some(boards)),
+    }
 }
 
 fn solve_all(options: &Options, boards: Vec<Result<Board, BoardError>>) -> Fallible<Exit> {

@@ -6,6 +6,7 @@ use spielbaum::fifteen::{Board, Shape};
 
 use crate::common::cli::{self, Fallible};
 use crate::common::input::quoted;
+use crate::common::picture::Picture;
 
 /// Solves sliding puzzles of up to 16 cells optimally.
 ///
@@ -34,7 +35,7 @@ pub struct Options {
     #[arg(long, default_value = "blank-last", value_parser = Goal::parse, allow_hyphen_values = true)]
     pub goal: Goal,
 
-    /// [default: ida-star]
+    /// [default: ida-star, or least-cost with --tree]
     #[arg(long, value_enum)]
     pub engine: Option<Engine>,
 
@@ -66,6 +67,10 @@ pub struct Options {
     #[arg(long)]
     pub steps: bool,
 
+    /// Draw the search: to a .txt, .dot or .svg file, or to the terminal for `-`
+    #[arg(long, value_name = "FILE", value_parser = Picture::parse)]
+    pub tree: Option<Picture>,
+
     /// Print a line of JSON for each board
     #[arg(long)]
     pub json: bool,
@@ -85,11 +90,14 @@ impl Options {
         if self.threads != 1 && self.engine() == Engine::LeastCost {
             return Err("--threads needs --engine ida-star; least-cost runs on one thread".into());
         }
-        Ok(())
+        if self.tree.is_some() && self.engine() != Engine::LeastCost {
+            return Err("--tree needs --engine least-cost, which can record its search".into());
+        }
+        Picture::check(self.tree.as_ref(), self.json)
     }
 
     pub fn engine(&self) -> Engine {
-        self.engine.unwrap_or(Engine::IdaStar)
+        self.engine.unwrap_or(if self.tree.is_some() { Engine::LeastCost } else { Engine::IdaStar })
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use spielbaum::fifteen::{Board, Direction};
 use spielbaum::{Solution, Status};
 
-use crate::common::cli::{Exit, Fallible};
+use crate::common::cli::{self, Exit, Fallible};
 use crate::options::{NAMED_GOALS, Options};
 use crate::say;
 use crate::solver::Solved;
@@ -18,21 +18,14 @@ pub fn show(options: &Options, board: Board, goal: Board, report: &Solved) -> Fa
     } else {
         in_words(options, board, goal, report)?;
     }
-    let is_solved = matches!(report.status(), Status::Optimal | Status::WithinGap);
-    Ok(if is_solved { Exit::Solved } else { Exit::NotSolved })
+    Ok(Exit::after(report.status()))
 }
 
 fn as_json(board: Board, goal: Board, report: &Solved) -> serde_json::Value {
-    let status = match report.status() {
-        Status::Optimal => "optimal",
-        Status::WithinGap => "within-gap",
-        Status::Unsolvable => "unsolvable",
-        _ => "stopped",
-    };
     json!({
         "board": format!("{board:#}"),
         "goal": format!("{goal:#}"),
-        "status": status,
+        "status": cli::status_word(report.status()),
         "length": report.solution().map(Moves::cost),
         "tiles": report.solution().map(tiles),
         "blank_moves": report.solution().map(blank_moves),

@@ -8,7 +8,7 @@ use indicatif::HumanCount;
 use spielbaum::fifteen::{
     Board, Direction, LinearConflict, Manhattan, MisplacedTiles, PatternDatabase, PatternSize, Puzzle, TableError,
 };
-use spielbaum::{CancelToken, Heuristic, IdaStar, LeastCost, Limits, Progress, Report};
+use spielbaum::{CancelToken, Heuristic, IdaStar, LeastCost, Limits, Progress, Recording, Report};
 
 use crate::common::cli::{self, Fallible};
 use crate::options::{Engine, Estimate, Options};
@@ -60,6 +60,12 @@ impl<'a> Solver<'a> {
             }
         };
         let (puzzle, Options { weight, threads, .. }) = (Puzzle::new(goal), self.options);
+        if let Some(picture) = &self.options.tree {
+            let mut engine = LeastCost::new(puzzle, heuristic).with_weight(*weight);
+            let (report, tree) = engine.record(&board, &self.limits, Recording::new().with_max_nodes(300))?;
+            picture.draw(&tree.diagram_with(Board::to_string, |way| format!("blank {way}")))?;
+            return Ok(report);
+        }
         Ok(match self.options.engine() {
             Engine::LeastCost => {
                 LeastCost::new(puzzle, heuristic).with_weight(*weight).solve_with(&board, &self.limits, progress)?

@@ -1,15 +1,18 @@
 //! `--analyse`: every move of a board, with its score.
 
+use indicatif::HumanCount;
 use serde_json::json;
-use spielbaum::tictactoe::{Board, Cell, Mark, TicTacToe};
-use spielbaum::{Analysis, Player, ScoredMove};
+use spielbaum::tictactoe::{Board, Cell, OpenLines, TicTacToe};
+use spielbaum::{AlphaBeta, Analysis, Minimax, Recording, ScoredMove};
 
 use crate::common::cli::{self, Fallible};
+use crate::common::picture::Picture;
 use crate::common::play::Playable;
 use crate::options::Options;
 use crate::say;
 
 pub fn run(options: &Options, board: Board) -> Fallible {
+    Picture::check(options.tree.as_ref(), options.json)?;
     let limits = options.limits(board.shape()).with_cancel(cli::cancel_on_interrupt()?);
     let spinner = cli::spinner();
     let analysis = options.engine().analyse_with(&board, &limits, |progress| {
@@ -22,6 +25,27 @@ pub fn run(options: &Options, board: Board) -> Fallible {
         say!("{}", as_json(board, &analysis));
     } else {
         in_words(board, &analysis)?;
+    }
+
+    // The textbook engines make one pass, so they look as far as the analysis came.
+    let depth = options.depth.unwrap_or(if analysis.is_exact() { board.shape().cells() as u32 } else { analysis.depth() });
+    let minimax = |is_pruning| Minimax::new(TicTacToe, OpenLines).with_pruning(is_pruning).with_depth(depth);
+    if !options.json && !board.is_over() {
+        let limits = limits.clone().with_nodes(1_000_000);
+        say!("\nPositions generated to find the best move:");
+        for (name, decision) in [
+            ("minimax", minimax(false).search(&board, &limits)?),
+            ("textbook alpha-beta", minimax(true).search(&board, &limits)?),
+            ("tuned engine", AlphaBeta::new(TicTacToe, OpenLines).with_depth(depth).search(&board, &limits)?),
+        ] {
+            let (more, stopped) = if decision.stopped().is_some() { ("over ", " (stopped)") } else { ("", "") };
+            say!("  {name:<20}{:>15}{stopped}", format!("{more}{}", HumanCount(decision.stats().generated())));
+        }
+    }
+    if let Some(picture) = &options.tree {
+        let (_, tree) = minimax(true).record(&board, &limits, Recording::new().with_max_nodes(300))?;
+        let rows = |board: &Board| board.to_string().lines().take(board.shape().height()).collect::<Vec<_>>().join("\n");
+        picture.draw(&tree.diagram_with(rows, Cell::to_string))?;
     }
     Ok(())
 }
@@ -56,7 +80,7 @@ fn in_words(board: Board, analysis: &Analysis<Cell>) -> Fallible {
         Some(reason) => format!("{} plies deep, then {reason}", analysis.depth()),
         None => format!("{} plies deep", analysis.depth()),
     };
-    say!("{} to move. Scores are from {}'s side ({reach}).", board.to_move(), Mark::from(Player::Max));
+    say!("{} to move. Scores are from X's side ({reach}).", board.to_move());
     for scored in analysis.moves() {
         let mark = if scored.score() == best.score() { "  <- best" } else { "" };
         say!("  cell {:>2}: {}{mark}", scored.mv(), TicTacToe::describe(scored.score(), scored.is_exact()));

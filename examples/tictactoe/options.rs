@@ -5,6 +5,7 @@ use spielbaum::tictactoe::{Board, OpenLines, Shape, TicTacToe};
 use spielbaum::{AlphaBeta, Limits};
 
 use crate::common::cli::{self, Fallible};
+use crate::common::picture::Picture;
 
 /// Plays tic-tac-toe against you, or analyses a board.
 ///
@@ -48,6 +49,10 @@ pub struct Options {
     /// Score every move of a board such as "XO..X...."
     #[arg(long, alias = "analyze", value_name = "BOARD", allow_hyphen_values = true)]
     pub analyse: Option<String>,
+
+    /// Draw the search: to a .txt, .dot or .svg file, or to the terminal for `-`
+    #[arg(long, value_name = "FILE", value_parser = Picture::parse, requires = "analyse")]
+    pub tree: Option<Picture>,
 
     /// Print the analysis as JSON
     #[arg(long, requires = "analyse")]

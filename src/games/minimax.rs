@@ -5,7 +5,8 @@ use std::fmt;
 use super::conceivable_scores;
 use super::stack::{Recursion, Stack};
 use crate::control::{Halt, Listener, Memory, Meter};
-use crate::{Decision, Error, Game, Heuristic, Limits, Player, Progress, Score};
+use crate::tree::{GameRecorder, GameWitness};
+use crate::{Decision, Error, Game, GameNote, Heuristic, Limits, Player, Progress, Recording, Score, Tree};
 
 /// The textbook algorithm: Max takes the highest of its children's values and Min the lowest,
 /// down to a fixed depth, in the game's own move order.
@@ -31,12 +32,14 @@ pub struct Minimax<G, H> {
     heuristic: H,
     depth: Option<u32>,
     is_pruning: bool,
+    /// What a pay-off at some ply scores.
+    score_of: fn(i32, u32) -> Score,
 }
 
 impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
     /// An engine for `game`, which asks `heuristic` where it has to stop short of the end.
     pub fn new(game: G, heuristic: H) -> Self {
-        Self { game, heuristic, depth: None, is_pruning: false }
+        Self { game, heuristic, depth: None, is_pruning: false, score_of: Score::from_payoff }
     }
 
     /// Looks `plies` moves ahead. Without this it goes on to the end of the game or to a limit.
@@ -50,6 +53,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
     #[must_use]
     pub fn with_pruning(self, is_pruning: bool) -> Self {
         Self { is_pruning, ..self }
+    }
+
+    /// Takes pay-offs as plain numbers, with no win better for being sooner.
+    pub(crate) fn with_plain_payoffs(self) -> Self {
+        Self { score_of: |payoff, _| Score::from_estimate(payoff), ..self }
     }
 
     /// The game that this engine was given.
@@ -66,7 +74,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
     ///
     /// [`Error::NoMoves`] for a position with no moves and no pay-off.
     pub fn search(&mut self, state: &G::State, limits: &Limits) -> Result<Decision<G::Move>, Error> {
-        self.run(state, limits, Listener::none())
+        self.run(state, limits, Listener::none(), &mut ())
     }
 
     /// [`search`](Self::search), telling `progress` how it goes.
@@ -80,16 +88,40 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Decision<G::Move>>),
     ) -> Result<Decision<G::Move>, Error> {
-        self.run(state, limits, Listener::new(&mut progress))
+        self.run(state, limits, Listener::new(&mut progress), &mut ())
     }
 
-    fn run(&self, state: &G::State, limits: &Limits, listener: Listener<'_, Decision<G::Move>>) -> Result<Decision<G::Move>, Error> {
+    /// [`search`](Self::search), and the [`Tree`] that it searched, to draw or to walk.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`search`](Self::search).
+    #[allow(clippy::type_complexity)]
+    pub fn record(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+        recording: Recording,
+    ) -> Result<(Decision<G::Move>, Tree<G::State, G::Move, GameNote<G::Move>>), Error> {
+        let mut recorder = GameRecorder::new(&self.game, state, self.is_pruning, recording);
+        let decision = self.run(state, limits, Listener::none(), &mut recorder)?;
+        let tree = recorder.finish(&decision);
+        Ok((decision, tree))
+    }
+
+    fn run(&self, state: &G::State, limits: &Limits, listener: Listener<'_, Decision<G::Move>>, witness: &mut impl GameWitness<G>) -> Result<Decision<G::Move>, Error> {
         let meter = Meter::new(limits);
-        let fallback = Decision::unsearched(&self.game, state, || self.heuristic.estimate(state))?;
+        // The textbook estimates only leaves, so the root is asked only if its estimate may be shown.
+        let may_show_root = meter.is_limited() || listener.is_listening() || self.depth == Some(0);
+        let estimate = || if may_show_root { self.heuristic.estimate(state) } else { 0 };
+        let fallback = Decision::unsearched(&self.game, state, estimate)?;
         let is_searchable = !fallback.is_exact && self.depth != Some(0);
         let (stack, progress) = (Stack::for_states::<G::State>(), Progress::new(fallback));
-        let mut walk = Walk { engine: self, meter, stack, listener, progress, deepest: 0 };
+        let mut walk = Walk { engine: self, meter, stack, listener, progress, witness, deepest: 0 };
         let end = if is_searchable { walk.decide(state) } else { Ok(()) };
+        if matches!(end, Err(Halt::Stopped(_))) && !may_show_root {
+            walk.progress.so_far.score = Score::from_estimate(self.heuristic.estimate(state));
+        }
         walk.progress.so_far.concluded(end, &mut walk.meter)
     }
 }
@@ -103,16 +135,17 @@ impl<G, H> fmt::Debug for Minimax<G, H> {
 }
 
 /// One call of [`Minimax::search`].
-struct Walk<'a, 'closure, G: Game, H> {
+struct Walk<'a, 'closure, G: Game, H, W> {
     engine: &'a Minimax<G, H>,
     meter: Meter<'a>,
     stack: Stack,
     listener: Listener<'closure, Decision<G::Move>>,
     progress: Progress<Decision<G::Move>>,
+    witness: &'a mut W,
     deepest: u32,
 }
 
-impl<G: Game, H: Heuristic<G::State, i32>> Walk<'_, '_, G, H> {
+impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H, W> {
     /// What `state` is worth, `ply` moves below the root.
     ///
     /// Higher up, Max is already sure of `alpha` and Min of `beta`. Once they meet, one of the two
@@ -121,9 +154,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Walk<'_, '_, G, H> {
         if self.stack.is_low() {
             return self.with_more_stack(|walk| walk.value(state, ply, alpha, beta));
         }
-        let Minimax { game, heuristic, depth, is_pruning } = self.engine;
+        let Minimax { game, heuristic, depth, is_pruning, score_of } = self.engine;
         if let Some(payoff) = game.payoff(state) {
-            return Ok(Value::certain(Score::from_payoff(payoff, ply)));
+            return Ok(Value::certain(score_of(payoff, ply)));
         }
         if Some(ply) == *depth {
             let truth = conceivable_scores(game.payoff_range(state), ply);
@@ -133,15 +166,20 @@ impl<G: Game, H: Heuristic<G::State, i32>> Walk<'_, '_, G, H> {
         self.expand(ply)?;
         let player = game.to_move(state);
         let mut best = Value::certain(Score::LOWEST.seen_by(player));
-        for mv in game.moves(state) {
+        let mut moves = game.moves(state).into_iter();
+        while let Some(mv) = moves.next() {
             self.meter.generate()?;
-            let child = self.value(&game.play(state, &mv), ply + 1, alpha, beta)?;
-            best.consider(player, mv, child);
+            let child = game.play(state, &mv);
+            self.witness.enter(&mv, &child, alpha, beta);
+            let value = self.value(&child, ply + 1, alpha, beta)?;
+            self.witness.leave(value.score);
+            best.consider(player, mv, value);
             match player {
                 Player::Max => alpha = alpha.max(best.score),
                 Player::Min => beta = beta.min(best.score),
             }
             if *is_pruning && alpha >= beta {
+                self.witness.cut(moves);
                 best.allow_for_unseen_moves(player);
                 break;
             }
@@ -170,7 +208,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Walk<'_, '_, G, H> {
     }
 }
 
-impl<G: Game, H> Recursion for Walk<'_, '_, G, H> {
+impl<G: Game, H, W> Recursion for Walk<'_, '_, G, H, W> {
     fn stack(&mut self) -> (&mut Stack, &mut Memory) {
         (&mut self.stack, &mut self.meter.memory)
     }

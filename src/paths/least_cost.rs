@@ -10,8 +10,9 @@ use super::ledger::Ledger;
 use super::search::Search;
 use super::terms::{Terms, solve_methods, terms_builders};
 use super::{ReportOf, Solved};
-use crate::control::{Halt, Listener, Meter};
-use crate::{Error, Heuristic, Limits, Problem, Progress, Report, Stats, Status};
+use crate::control::{Listener, Meter};
+use crate::tree::{PathRecorder, PathWitness};
+use crate::{Error, Heuristic, Limits, PathNote, Problem, Progress, Recording, Report, Stats, Status, Tree};
 
 /// Least-cost branch-and-bound (A\*): always expands the live node with the lowest cost so far +
 /// estimate.
@@ -39,8 +40,18 @@ pub struct LeastCost<P: Problem, H> {
     problem: P,
     heuristic: H,
     terms: Terms<P>,
+    held: Held<P>,
+}
+
+/// What the engine keeps from one call to the next.
+struct Held<P: Problem> {
     growth: Growth<P>,
     stopped: Option<Stopped<P>>,
+}
+
+enum Call<'a, P: Problem> {
+    Solve(&'a P::State, &'a Terms<P>),
+    Resume,
 }
 
 /// What it takes, beside the nodes, to resume a search.
@@ -55,11 +66,30 @@ struct Stopped<P: Problem> {
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     /// An engine for `problem`, guided by `heuristic`. Pass `&problem` to keep it.
     pub fn new(problem: P, heuristic: H) -> Self {
-        Self { problem, heuristic, terms: Terms::default(), growth: Growth::new(), stopped: None }
+        Self { problem, heuristic, terms: Terms::default(), held: Held::new() }
     }
 
     terms_builders!(weighted);
     solve_methods!();
+
+    /// [`solve`](Self::solve), and the [`Tree`] that it searched, to draw or to walk.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    #[allow(clippy::type_complexity)]
+    pub fn record(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+        recording: Recording,
+    ) -> Result<(Report<P::State, P::Action, P::Cost>, Tree<P::State, P::Action, PathNote<P::Cost>>), Error> {
+        let Self { problem, heuristic, terms, held } = self;
+        let mut recorder = PathRecorder::new(problem, heuristic, start, recording);
+        let report = held.search((problem, heuristic), Call::Solve(start, terms), limits, Listener::none(), &mut recorder)?;
+        let tree = recorder.finish(&report, |id| held.growth.is_superseded(id));
+        Ok((report, tree))
+    }
 
     /// Carries on where the last call was stopped, with the options that `solve` began with.
     ///
@@ -87,7 +117,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     /// [`Error::NothingToResume`] unless the last call ended as [`Status::Stopped`], and those of
     /// [`solve`](Self::solve).
     pub fn resume(&mut self, limits: &Limits) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.carry_on(limits, Listener::none())
+        self.held.search((&self.problem, &self.heuristic), Call::Resume, limits, Listener::none(), &mut ())
     }
 
     /// [`resume`](Self::resume), telling `progress` of each better solution and of the bound.
@@ -100,42 +130,44 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.carry_on(limits, Listener::new(&mut progress))
+        self.held.search((&self.problem, &self.heuristic), Call::Resume, limits, Listener::new(&mut progress), &mut ())
     }
 
     /// Frees the nodes of the last search, which can then no longer be resumed.
     pub fn clear(&mut self) {
-        (self.growth, self.stopped) = (Growth::new(), None);
+        self.held = Held::new();
     }
 
-    fn run(&mut self, start: &P::State, limits: &Limits, mut listener: Listener<'_, ReportOf<P>>) -> Solved<P> {
-        self.stopped = None;
-        let (mut ledger, mut meter) = (Ledger::new(self.terms.tolerance), Meter::new(limits));
-        let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
-        let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
-        let mut start = search.open(start, &self.terms)?.map(|costs| (start.clone(), costs));
-        let end = if start.is_some() { self.growth.run(&mut search, &mut start) } else { Ok(()) };
-        self.conclude(end, ledger, meter, start)
+    fn run(&mut self, start: &P::State, limits: &Limits, listener: Listener<'_, ReportOf<P>>) -> Solved<P> {
+        self.held.search((&self.problem, &self.heuristic), Call::Solve(start, &self.terms), limits, listener, &mut ())
+    }
+}
+
+impl<P: Problem> Held<P> {
+    fn new() -> Self {
+        Self { growth: Growth::new(), stopped: None }
     }
 
-    fn carry_on(&mut self, limits: &Limits, mut listener: Listener<'_, ReportOf<P>>) -> Solved<P> {
-        let Stopped { mut ledger, mut start, stats, bytes_held } =
-            self.stopped.take().ok_or(Error::NothingToResume)?;
+    fn search(
+        &mut self,
+        (problem, heuristic): (&P, &impl Heuristic<P::State, P::Cost>),
+        call: Call<'_, P>,
+        limits: &Limits,
+        mut listener: Listener<'_, ReportOf<P>>,
+        witness: &mut impl PathWitness<P>,
+    ) -> Solved<P> {
+        let Stopped { mut ledger, mut start, stats, bytes_held } = match (&call, self.stopped.take()) {
+            (Call::Resume, stopped) => stopped.ok_or(Error::NothingToResume)?,
+            (Call::Solve(_, terms), _) => Stopped { ledger: Ledger::new(terms.tolerance), start: None, stats: Stats::default(), bytes_held: 0 },
+        };
         let mut meter = Meter::new(limits).resuming(stats);
         meter.memory.adopt(bytes_held);
-        let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
-        let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
-        let end = self.growth.run(&mut search, &mut start);
-        self.conclude(end, ledger, meter, start)
-    }
+        let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener: listener.reborrow() };
+        if let Call::Solve(state, terms) = call {
+            start = search.open(state, terms)?.map(|costs| (state.clone(), costs));
+        }
+        let end = if search.ledger.is_settled() { Ok(()) } else { self.growth.run(&mut search, &mut start, witness) };
 
-    fn conclude(
-        &mut self,
-        end: Result<(), Halt>,
-        mut ledger: Ledger<P>,
-        mut meter: Meter<'_>,
-        start: Option<growth::Start<P>>,
-    ) -> Solved<P> {
         let report = ledger.conclude(end, &mut meter, true)?;
         if let Status::Stopped(_) = report.status() {
             // Storing the start begins by freeing all that is held.
@@ -150,7 +182,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
 impl<P: Problem + Clone, H: Clone> Clone for LeastCost<P, H> {
     fn clone(&self) -> Self {
         let (problem, heuristic) = (self.problem.clone(), self.heuristic.clone());
-        Self { problem, heuristic, terms: self.terms.clone(), growth: Growth::new(), stopped: None }
+        Self { problem, heuristic, terms: self.terms.clone(), held: Held::new() }
     }
 }
 

@@ -16,7 +16,8 @@ use crate::paths::lineage::Lineages;
 use crate::paths::search::{Child, Costs, Search};
 use crate::paths::store::{Node, NodeId, Store};
 use crate::platform::prefetch;
-use crate::{Cost, Heuristic, Problem};
+use crate::tree::PathWitness;
+use crate::{Cost, Fate, Heuristic, Problem};
 
 /// Up to this many nodes, looking every child up in the store costs next to nothing.
 const NODES_IN_CACHE: NodeId = 1 << 13;
@@ -56,6 +57,7 @@ impl<P: Problem> Growth<P> {
         &mut self,
         search: &mut Search<'_, '_, P, H>,
         start: &mut Option<Start<P>>,
+        witness: &mut impl PathWitness<P>,
     ) -> Result<(), Halt> {
         if let Some(node) = start {
             self.plant(search, node)?;
@@ -65,7 +67,7 @@ impl<P: Problem> Growth<P> {
             if search.ledger.is_settled() {
                 break;
             }
-            if let Err(halt) = self.expand(search, &mut node) {
+            if let Err(halt) = self.expand(search, &mut node, witness) {
                 self.in_hand = Some(node);
                 return Err(halt);
             }
@@ -74,6 +76,10 @@ impl<P: Problem> Growth<P> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn is_superseded(&self, id: NodeId) -> bool {
+        self.store.is_superseded(id)
     }
 
     fn plant<H: Heuristic<P::State, P::Cost>>(
@@ -110,17 +116,14 @@ impl<P: Problem> Growth<P> {
     }
 
     #[inline(always)]
-    fn is_worth_expanding<H>(&mut self, search: &mut Search<'_, '_, P, H>, live: Live<P::Cost>) -> Result<bool, Halt> {
-        if self.store.is_superseded(live.id) {
-            return Ok(false);
-        }
-        if live.id >= self.first_unchecked
-            && !self.store.register_if_cheapest(live.id, &mut search.meter.memory)?
+    fn reason_to_drop<H>(&mut self, search: &mut Search<'_, '_, P, H>, live: Live<P::Cost>) -> Result<Option<Fate>, Halt> {
+        if self.store.is_superseded(live.id)
+            || (live.id >= self.first_unchecked && !self.store.register_if_cheapest(live.id, &mut search.meter.memory)?)
         {
-            return Ok(false);
+            return Ok(Some(Fate::Duplicate));
         }
         let costs = Costs { so_far: self.store.node(live.id).so_far, estimate: live.estimate };
-        Ok(search.ledger.admit(costs.total()))
+        Ok((!search.ledger.admit(costs.total())).then_some(Fate::Bounded))
     }
 
     #[inline(always)]
@@ -128,12 +131,15 @@ impl<P: Problem> Growth<P> {
         &mut self,
         search: &mut Search<'_, '_, P, H>,
         InHand { live, actions_done }: &mut InHand<P::Cost>,
+        witness: &mut impl PathWitness<P>,
     ) -> Result<(), Halt> {
         if actions_done.is_none() {
-            if !self.is_worth_expanding(search, *live)? {
+            if let Some(fate) = self.reason_to_drop(search, *live)? {
+                witness.taken(live.id, fate);
                 return search.meter.step();
             }
             search.meter.expand()?;
+            witness.taken(live.id, Fate::Expanded(search.meter.expanded()));
         }
         let actions_done = actions_done.get_or_insert(0);
         // Copied, since its children go into the same store.
@@ -152,7 +158,7 @@ impl<P: Problem> Growth<P> {
             if let Some(so_far) = search.take_step(so_far, step, child == self.store.node(parent).state)? {
                 let child = Node { state: child, so_far, parent: live.id };
                 // A child that finds no room is made again when the search resumes.
-                self.place(search, (&state, *live), action, child, checks_early).inspect_err(|_| search.meter.uncount_child())?;
+                self.place(search, (&state, *live), action, child, checks_early, witness).inspect_err(|_| search.meter.uncount_child())?;
             }
             *actions_done += 1;
         }
@@ -168,25 +174,31 @@ impl<P: Problem> Growth<P> {
         action: P::Action,
         child: Node<P::State, P::Cost>,
         checks_early: bool,
+        witness: &mut impl PathWitness<P>,
     ) -> Result<(), Halt> {
         let (id, so_far, tag) = (self.store.next_id(), child.so_far, Tag::of(&child.state));
+        let mut ends_as = |fate| {
+            witness.made(parent.id, (&action, &child.state, so_far), fate, (fate == Fate::Live).then_some(id));
+            Ok(())
+        };
         let (mut place, mut dearer) = (None, None);
         if checks_early {
             place = self.store.place_if_cheaper((&child.state, tag), so_far, &mut search.meter.memory)?;
             if place.is_none() {
-                return Ok(());
+                return ends_as(Fate::Duplicate);
             }
         } else if let Some(known) = self.recent.find(tag).filter(|&known| self.store.node(known).state == child.state) {
             if self.store.node(known).so_far <= so_far.tie_limit() {
-                return Ok(());
+                return ends_as(Fate::Duplicate);
             }
             dearer = Some(known);
         }
 
         let (estimate, total) = match search.assess((parent_state, parent.estimate), &child.state, so_far)? {
             Child::Live { estimate, total } if search.ledger.admit(total) => (estimate, total),
-            Child::Live { .. } | Child::DeadEnd => return Ok(()),
-            Child::Goal => return self.lineages.reach_goal(search, &self.store, action, child),
+            Child::Live { .. } => return ends_as(Fate::Bounded),
+            Child::DeadEnd => return ends_as(Fate::DeadEnd),
+            Child::Goal => return ends_as(Fate::Goal).and_then(|()| self.lineages.reach_goal(search, &self.store, action, child)),
         };
         if search.ledger.is_nearest(estimate) {
             self.lineages.come_nearer(search, &self.store, action.clone(), child.clone(), estimate)?;
@@ -204,6 +216,7 @@ impl<P: Problem> Growth<P> {
         }
         memory.claim(heap_bytes)?;
         self.frontier.push(Live { priority, estimate, id }, memory).inspect_err(|_| memory.release(heap_bytes))?;
+        ends_as(Fate::Live)?;
         self.store.push(child, Some(action));
         match place {
             Some(place) => self.store.register(place, id),

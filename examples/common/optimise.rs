@@ -1,0 +1,108 @@
+//! The flags and the run of an optimisation, with whichever engine they name.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use spielbaum::{Beam, DepthFirst, Heuristic, IdaStar, LeastCost, Problem, Progress, Report};
+
+use super::cli::{self, Fallible};
+use crate::say;
+
+#[derive(Args)]
+pub struct Options {
+    /// The instance, or `-` for stdin [default: a built-in one]
+    pub file: Option<PathBuf>,
+
+    /// [default: the one that suits the problem]
+    #[arg(long, value_enum)]
+    engine: Option<Engine>,
+
+    /// Stop after this long, with the best solution and bound so far
+    #[arg(long, value_name = "SECONDS", value_parser = cli::parse_seconds)]
+    time_limit: Option<Duration>,
+
+    /// Stop a search that needs more memory than this
+    #[arg(long, value_name = "MIB", default_value = "2048", value_parser = cli::parse_mebibytes)]
+    memory_limit: usize,
+
+    /// Stop at a solution that is proved to be within this share of the best: 0.01 is 1%
+    #[arg(long, value_name = "G", default_value_t = 0.0, value_parser = parse_gap)]
+    pub gap: f64,
+
+    /// Threads for depth-first and ida-star; 0 for one on each core
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = cli::parse_threads)]
+    threads: usize,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Engine {
+    LeastCost,
+    IdaStar,
+    DepthFirst,
+    Beam,
+}
+
+fn parse_gap(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|gap| (0.0..=1e6).contains(gap)).ok_or("expected a share from 0 to 1e6, such as 0.01")
+}
+
+pub type Solved<P> = Report<<P as Problem>::State, <P as Problem>::Action, u64>;
+
+/// How an example poses its problem.
+pub struct Job<P: Problem, H> {
+    pub problem: P,
+    pub heuristic: H,
+    pub start: P::State,
+    pub usual_engine: Engine,
+    /// A quick solution to start from.
+    pub known: Vec<P::Action>,
+    pub absolute_gap: u64,
+    pub relative_gap: f64,
+}
+
+impl<P, H> Job<P, H>
+where
+    P: Problem<State: Send + Sync, Action: PartialEq + Send + Sync, Cost = u64> + Sync,
+    H: Heuristic<P::State, u64> + Sync,
+{
+    /// Shows the solution and the bound closing in. `describe` puts a cost and a lower bound into
+    /// the user's own terms.
+    pub fn run(self, options: &Options, describe: impl Fn(u64, u64) -> String) -> Fallible<Solved<P>> {
+        let engine = options.engine.unwrap_or(if options.threads == 1 { self.usual_engine } else { Engine::DepthFirst });
+        if options.threads != 1 && !matches!(engine, Engine::DepthFirst | Engine::IdaStar) {
+            return Err("--threads needs --engine depth-first or ida-star".into());
+        }
+        let limits = cli::time_limit(options.time_limit).with_memory(options.memory_limit);
+        let limits = limits.with_cancel(cli::cancel_on_interrupt()?);
+
+        let (mut shown, mut printed): (_, Fallible) = (None, Ok(()));
+        let mut show = |progress: &Progress<Solved<P>>| -> Fallible {
+            let now = progress.solution().map(|solution| (solution.cost(), progress.lower_bound()));
+            if let Some((cost, bound)) = now.filter(|_| !options.json && std::mem::replace(&mut shown, now) != now) {
+                say!("{:>9.3} s  {}", progress.stats().elapsed().as_secs_f64(), describe(cost, bound));
+            }
+            Ok(())
+        };
+        let progress = |progress: &Progress<Solved<P>>| printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| show(progress));
+
+        let Self { problem, heuristic, start, known, absolute_gap, relative_gap, .. } = self;
+        macro_rules! solve {
+            ($engine:expr) => {
+                ($engine.with_known_solution(known).with_absolute_gap(absolute_gap).with_relative_gap(relative_gap))
+                    .solve_with(&start, &limits, progress)?
+            };
+        }
+        let report = match engine {
+            Engine::LeastCost => solve!(LeastCost::new(problem, heuristic)),
+            Engine::IdaStar => solve!(IdaStar::new(problem, heuristic).with_threads(options.threads)),
+            Engine::DepthFirst => solve!(DepthFirst::new(problem, heuristic).with_threads(options.threads).with_table_size(1 << 30)),
+            Engine::Beam => solve!(Beam::new(problem, heuristic)),
+        };
+        printed.map(|()| report)
+    }
+}

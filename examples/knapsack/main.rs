@@ -1,0 +1,75 @@
+//! The 0/1 knapsack, by branch-and-bound. `packing.rs` shows how to pose a maximisation.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod packing;
+mod read;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use common::cli::{self, Exit, Fallible};
+use common::input;
+use common::optimise::{self, Engine, Job};
+use packing::{Item, Knapsack};
+use serde_json::json;
+
+/// Finds the most valuable items that fit into a knapsack, with a proof.
+///
+/// A file has a line "count capacity", and then a line "value weight" for each item. Items are
+/// numbered from 1.
+#[derive(Parser)]
+#[command(name = "knapsack", allow_negative_numbers = true)]
+struct Options {
+    #[command(flatten)]
+    search: optimise::Options,
+}
+
+fn main() -> ExitCode {
+    cli::main(|| run(&Options::parse().search))
+}
+
+fn run(options: &optimise::Options) -> Fallible<Exit> {
+    let knapsack = match &options.file {
+        Some(path) => read::knapsack(&input::read_text(path)?)?,
+        None => built_in(),
+    };
+    let (known, greedy_value) = knapsack.greedy();
+    let job = Job {
+        problem: &knapsack,
+        heuristic: &knapsack,
+        start: knapsack.start(),
+        usual_engine: Engine::DepthFirst,
+        known,
+        // The gap is a share of the value packed, not of the value given up. Only a difference is
+        // the same in both, and no answer is worth less than the greedy one.
+        absolute_gap: (options.gap * greedy_value as f64) as u64,
+        relative_gap: 0.0,
+    };
+    let describe = |cost, bound| format!("value {}, upper bound {}", knapsack.value_at(cost), knapsack.value_at(bound));
+    let report = job.run(options, describe)?;
+
+    let solution = report.solution().ok_or("the search lost the packing that it started from")?;
+    let taken = knapsack.items.iter().zip(solution.actions()).filter(|&(_, &takes)| takes);
+    let mut items: Vec<_> = taken.map(|(item, _)| item.number).collect();
+    items.sort_unstable();
+    if options.json {
+        let [value, bound] = [solution.cost(), report.lower_bound()].map(|cost| knapsack.value_at(cost));
+        let (status, seconds) = (cli::status_word(report.status()), report.stats().elapsed().as_secs_f64());
+        say!("{}", json!({"status": status, "value": value, "upper_bound": bound, "items": items, "seconds": seconds}));
+    } else {
+        say!("{}: {} ({})", report.status(), describe(solution.cost(), report.lower_bound()), report.stats());
+        say!("Items: {}", items.iter().map(usize::to_string).collect::<Vec<_>>().join(" "));
+    }
+    Ok(Exit::after(report.status()))
+}
+
+/// A hundred items whose values follow their weights closely, which is the hard kind.
+fn built_in() -> Knapsack {
+    let mut random = fastrand::Rng::with_seed(1);
+    let item = |number| {
+        let weight = random.u64(10..1000);
+        Item { number, value: weight + random.u64(90..110), weight }
+    };
+    Knapsack::new((1..=100).map(item).collect(), 10_000)
+}

@@ -1,0 +1,165 @@
+use std::fmt::{self, Debug};
+
+/// A rule that a check found broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// An estimate is above the true cost, so an engine may call a dearer solution optimal.
+    Overestimate,
+    /// An estimate falls by more than a step costs. The answers are still right, but states may
+    /// be searched again and again.
+    Inconsistent,
+    /// `update` differs from `estimate`.
+    WrongUpdate,
+    /// A step is negative or NaN, or an estimate is NaN.
+    BadNumber,
+    /// A game is not over, yet has no moves or no candidate moves.
+    NoMoves,
+    /// A candidate move or a noisy move is not among the legal ones.
+    IllegalMove,
+    /// `payoff_range` leaves out the pay-off that best play reaches.
+    WrongPayoffRange,
+    /// `candidate_moves` leaves out every move that keeps the best pay-off.
+    BestMoveLeftOut,
+    /// Positions that are `Eq` play differently.
+    EqMerges,
+    /// Positions that are not `Eq` have the same 64-bit hash.
+    HashMerges,
+    /// The estimate falls as Max's results rise, so it is probably not from Max's side.
+    ReversedEstimate,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Overestimate => "an estimate must not exceed the true cost",
+            Self::Inconsistent => "an estimate should not fall by more than a step costs",
+            Self::WrongUpdate => "`update` must equal `estimate`",
+            Self::BadNumber => "steps must be zero or more, and nothing may be NaN",
+            Self::NoMoves => "a game that is not over must have a move",
+            Self::IllegalMove => "candidate moves and noisy moves must be legal",
+            Self::WrongPayoffRange => "`payoff_range` must hold the pay-off of best play",
+            Self::BestMoveLeftOut => "`candidate_moves` must keep a best move",
+            Self::EqMerges => "`Eq` must cover the whole position",
+            Self::HashMerges => "`Hash` must cover the whole position",
+            Self::ReversedEstimate => "an estimate must be from Max's side, whoever is to move",
+        })
+    }
+}
+
+/// One broken rule, and where it is broken. `Step` is an action or a move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure<State, Step> {
+    rule: Rule,
+    detail: String,
+    path: Vec<Step>,
+    state: State,
+}
+
+impl<State, Step> Failure<State, Step> {
+    /// The rule that is broken.
+    #[must_use]
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The numbers that show it, in words.
+    #[must_use]
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
+    /// The way from the start to [`state`](Self::state).
+    #[must_use]
+    pub fn path(&self) -> &[Step] {
+        &self.path
+    }
+
+    /// The state that breaks the rule.
+    #[must_use]
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+}
+
+impl<State, Step: Debug> fmt::Display for Failure<State, Step> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: after {:?}, {}", self.rule, self.path, self.detail)
+    }
+}
+
+/// What a check found: at most one [`Failure`] for each [`Rule`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use = "call `assert_ok`, or look at the failures"]
+pub struct Findings<State, Step> {
+    failures: Vec<Failure<State, Step>>,
+    pub(super) visited: usize,
+    pub(super) solved: usize,
+}
+
+impl<State, Step> Findings<State, Step> {
+    /// The broken rules.
+    #[must_use]
+    pub fn failures(&self) -> &[Failure<State, Step>] {
+        &self.failures
+    }
+
+    /// Whether no rule was found broken.
+    #[must_use]
+    pub fn is_ok(&self) -> bool {
+        self.failures.is_empty()
+    }
+
+    /// Drops the failure of a rule that you break on purpose, such as [`Rule::Inconsistent`].
+    pub fn allowing(mut self, rule: Rule) -> Self {
+        self.failures.retain(|failure| failure.rule != rule);
+        self
+    }
+
+    /// How many states the check looked at.
+    #[must_use]
+    pub fn visited(&self) -> usize {
+        self.visited
+    }
+
+    /// For how many of them it knew a way to a goal, or the exact pay-off. Only there could it
+    /// test an estimate, a range or the candidates against the truth.
+    #[must_use]
+    pub fn solved(&self) -> usize {
+        self.solved
+    }
+
+    /// For use in a test.
+    ///
+    /// # Panics
+    ///
+    /// If a rule is broken, with all the failures as the message.
+    #[track_caller]
+    pub fn assert_ok(&self)
+    where
+        Step: Debug,
+    {
+        assert!(self.is_ok(), "{self}");
+    }
+
+    pub(super) fn new() -> Self {
+        Self { failures: Vec::new(), visited: 0, solved: 0 }
+    }
+
+    /// Notes a failure `steps` from the start, unless the rule has one that is no further.
+    pub(super) fn note(&mut self, rule: Rule, steps: usize, failure: impl FnOnce() -> (Vec<Step>, State, String)) {
+        if !self.failures.iter().any(|known| known.rule == rule && known.path.len() <= steps) {
+            let (path, state, detail) = failure();
+            self.failures.retain(|known| known.rule != rule);
+            self.failures.push(Failure { rule, detail, path, state });
+        }
+    }
+}
+
+impl<State, Step: Debug> fmt::Display for Findings<State, Step> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { failures, visited, solved } = self;
+        write!(f, "{} broken rules in {visited} states, of which {solved} were solved", failures.len())?;
+        failures.iter().try_for_each(|failure| write!(f, "\n- {failure}"))
+    }
+}

@@ -1,0 +1,258 @@
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use fastrand::Rng;
+use foldhash::quality::FixedState;
+
+use super::{Findings, Rule};
+use crate::{Game, Heuristic, Player};
+
+/// How far from the end of a playout, and with how much work, positions are solved.
+const SOLVING_PLIES: usize = 12;
+const SOLVING_NODES: u32 = 2000;
+
+/// How many positions are kept, to compare with later ones.
+const MOST_REMEMBERED: usize = 200_000;
+
+/// The random games that [`game`] plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Playouts {
+    count: usize,
+    seed: u64,
+    max_plies: usize,
+}
+
+impl Playouts {
+    /// `count` games with the seed 0, each of at most 500 plies.
+    pub const fn new(count: usize) -> Self {
+        Self { count, seed: 0, max_plies: 500 }
+    }
+
+    /// Other games.
+    pub const fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Gives up a game that has not ended after so many plies.
+    pub const fn with_max_plies(self, max_plies: usize) -> Self {
+        Self { max_plies, ..self }
+    }
+}
+
+/// Five hundred games.
+impl Default for Playouts {
+    fn default() -> Self {
+        Self::new(500)
+    }
+}
+
+/// Checks a game and its estimate by random play from `start`. Pass [`Zero`](crate::Zero) if there
+/// is no estimate.
+///
+/// It looks at every position on the way, and solves those near the end by plain minimax to test
+/// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`] is a suspicion, drawn from
+/// the results; every other failure is certain.
+pub fn game<G: Game>(game: G, heuristic: impl Heuristic<G::State, i32>, start: &G::State, playouts: Playouts) -> Findings<G::State, G::Move> {
+    let mut checker = Checker {
+        game,
+        heuristic,
+        findings: Findings::new(),
+        states: Vec::new(),
+        moves: Vec::new(),
+        remembered: HashMap::default(),
+        trends: Default::default(),
+    };
+    let mut random = Rng::with_seed(playouts.seed);
+    for _ in 0..playouts.count {
+        checker.play_out(start, playouts.max_plies, &mut random);
+        checker.compare_with_earlier_games();
+        checker.solve_the_ending();
+    }
+    checker.judge_trends();
+    checker.findings
+}
+
+struct Checker<G: Game, H> {
+    game: G,
+    heuristic: H,
+    findings: Findings<G::State, G::Move>,
+    /// The present playout.
+    states: Vec<G::State>,
+    moves: Vec<G::Move>,
+    /// By hash, the first position that had it, and a hash of the moves that led there.
+    remembered: HashMap<u64, (G::State, u64), FixedState>,
+    /// For Max to move, and for Min.
+    trends: [Trend<G>; 2],
+}
+
+/// How the last estimate of a game goes with its result.
+struct Trend<G: Game> {
+    samples: Vec<(f64, f64)>,
+    /// The shortest game in which the two have opposite signs.
+    example: Option<(Vec<G::Move>, G::State, String)>,
+}
+
+impl<G: Game> Default for Trend<G> {
+    fn default() -> Self {
+        Self { samples: Vec::new(), example: None }
+    }
+}
+
+impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
+    fn note(&mut self, rule: Rule, ply: usize, detail: impl Into<String>) {
+        self.findings.note(rule, ply, || (self.moves[..ply].to_vec(), self.states[ply].clone(), detail.into()));
+    }
+
+    fn play_out(&mut self, start: &G::State, max_plies: usize, random: &mut Rng) {
+        (self.states, self.moves) = (vec![start.clone()], Vec::new());
+        for ply in 0..max_plies {
+            let state = self.states[ply].clone();
+            if let Some(payoff) = self.game.payoff(&state) {
+                self.sample_trends(payoff);
+                break;
+            }
+            let mut legal = self.check_moves(ply, &state);
+            if legal.is_empty() {
+                break;
+            }
+            let mv = legal.swap_remove(random.u64(..legal.len() as u64) as usize);
+            let child = self.game.play(&state, &mv);
+            let estimates = self.game.payoff(&child).is_none().then(|| {
+                (self.heuristic.update(&state, self.heuristic.estimate(&state), &child), self.heuristic.estimate(&child))
+            });
+            self.states.push(child);
+            self.moves.push(mv);
+            if let Some((updated, estimate)) = estimates.filter(|(updated, estimate)| updated != estimate) {
+                self.note(Rule::WrongUpdate, ply + 1, format!("`update` gives {updated}, but `estimate` gives {estimate}"));
+            }
+        }
+        self.findings.visited += self.states.len();
+    }
+
+    /// Gives the legal moves.
+    fn check_moves(&mut self, ply: usize, state: &G::State) -> Vec<G::Move> {
+        let legal: Vec<_> = self.game.moves(state).into_iter().collect();
+        let candidates: Vec<_> = self.game.candidate_moves(state).into_iter().collect();
+        let noisy: Vec<_> = self.game.noisy_moves(state).into_iter().collect();
+        if let Some((method, _)) = [("moves", &legal), ("candidate_moves", &candidates)].iter().find(|(_, moves)| moves.is_empty()) {
+            self.note(Rule::NoMoves, ply, format!("`{method}` is empty, but `payoff` is `None`"));
+        }
+        for (method, moves) in [("candidate_moves", candidates), ("noisy_moves", noisy)] {
+            if let Some(index) = moves.iter().position(|mv| !legal.contains(mv)) {
+                self.note(Rule::IllegalMove, ply, format!("`{method}` has a move, at index {index}, that `moves` does not"));
+            }
+        }
+        legal
+    }
+
+    fn compare_with_earlier_games(&mut self) {
+        let (hasher, mut way) = (FixedState::default(), 0);
+        for ply in 0..self.states.len() {
+            let (state, hash) = (&self.states[ply], hasher.hash_one(&self.states[ply]));
+            match self.remembered.get(&hash) {
+                Some((twin, _)) if twin != state => self.note(Rule::HashMerges, ply, "a different position has the same hash"),
+                Some((twin, twins_way)) if *twins_way != way => {
+                    if let Some((later, what)) = self.first_difference(twin.clone(), ply) {
+                        self.note(Rule::EqMerges, ply, format!("an equal position was reached another way, but {later} plies on they differ in {what}"));
+                    }
+                }
+                None if self.remembered.len() < MOST_REMEMBERED => drop(self.remembered.insert(hash, (state.clone(), way))),
+                _ => {}
+            }
+            way = hasher.hash_one((way, self.moves.get(ply)));
+        }
+    }
+
+    /// Plays the rest of the playout from `twin` too, and tells when and how the two games part.
+    fn first_difference(&self, mut twin: G::State, ply: usize) -> Option<(usize, &'static str)> {
+        let game = &self.game;
+        for (later, state) in self.states[ply..].iter().enumerate() {
+            let payoff = game.payoff(state);
+            if payoff != game.payoff(&twin) {
+                return Some((later, "`payoff`"));
+            }
+            let mv = self.moves.get(ply + later)?;
+            if game.to_move(state) != game.to_move(&twin) {
+                return Some((later, "`to_move`"));
+            }
+            let (own, twins) = (game.legal_moves(state), game.legal_moves(&twin));
+            if own != twins && (own.len() != twins.len() || !own.iter().all(|mv| twins.contains(mv))) {
+                return Some((later, "`moves`"));
+            }
+            twin = game.play(&twin, mv);
+        }
+        None
+    }
+
+    fn solve_the_ending(&mut self) {
+        for ply in (0..self.moves.len()).rev().take(SOLVING_PLIES) {
+            let (game, state, mut nodes) = (&self.game, &self.states[ply], SOLVING_NODES);
+            let legal = game.legal_moves(state);
+            let solve = |mv| minimax(game, &game.play(state, mv), SOLVING_PLIES, &mut nodes);
+            let Some(payoffs) = legal.iter().map(solve).collect::<Option<Vec<_>>>() else { return };
+            let Some(best) = best_for(game.to_move(state), payoffs.iter().copied()) else { return };
+            let candidates = game.candidate_moves(state).into_iter();
+            let kept = candidates.filter_map(|mv| Some(payoffs[legal.iter().position(|legal| *legal == mv)?]));
+            let (kept, range) = (best_for(game.to_move(state), kept), game.payoff_range(state));
+
+            self.findings.solved += 1;
+            if !range.contains(&best) {
+                self.note(Rule::WrongPayoffRange, ply, format!("best play reaches {best}, but the range is {range:?}"));
+            }
+            if let Some(kept) = kept.filter(|&kept| kept != best) {
+                self.note(Rule::BestMoveLeftOut, ply, format!("best play reaches {best}, but the candidates only {kept}"));
+            }
+        }
+    }
+
+    /// Each side to move has a trend of its own, since an estimate "for the side to move" is
+    /// right for Max and reversed for Min.
+    fn sample_trends(&mut self, payoff: i32) {
+        for (player, trend) in [Player::Max, Player::Min].into_iter().zip(&mut self.trends) {
+            let before_the_end = &self.states[..self.moves.len()];
+            let Some(ply) = before_the_end.iter().rposition(|state| self.game.to_move(state) == player) else { continue };
+            let estimate = self.heuristic.estimate(&self.states[ply]);
+            trend.samples.push((estimate.into(), payoff.signum().into()));
+            let is_shortest = trend.example.as_ref().is_none_or(|(path, ..)| ply < path.len());
+            if estimate.signum() * payoff.signum() < 0 && is_shortest {
+                let detail = format!("with {player} to move, the estimate is {estimate}, but the game ended at {payoff}");
+                trend.example = Some((self.moves[..ply].to_vec(), self.states[ply].clone(), detail));
+            }
+        }
+    }
+
+    fn judge_trends(&mut self) {
+        for Trend { samples, example } in std::mem::take(&mut self.trends) {
+            let (correlation, games) = (correlation(&samples), samples.len());
+            // Beyond three standard errors, so that chance does not raise the alarm.
+            if let Some((path, state, detail)) = example.filter(|_| correlation < -0.1 && correlation * (games as f64).sqrt() < -3.0) {
+                let detail = format!("{detail}; over {games} games the two correlate at {correlation:.2}");
+                self.findings.note(Rule::ReversedEstimate, path.len(), || (path, state, detail));
+            }
+        }
+    }
+}
+
+/// The exact pay-off, unless it takes more than `plies` or `nodes`. It trusts nothing but the
+/// four methods that every game has.
+fn minimax<G: Game>(game: &G, state: &G::State, plies: usize, nodes: &mut u32) -> Option<i32> {
+    *nodes = nodes.checked_sub(1)?;
+    game.payoff(state).or_else(|| {
+        let solve = |mv| minimax(game, &game.play(state, &mv), plies.checked_sub(1)?, nodes);
+        let payoffs: Option<Vec<_>> = game.moves(state).into_iter().map(solve).collect();
+        best_for(game.to_move(state), payoffs?.into_iter())
+    })
+}
+
+fn best_for(player: Player, payoffs: impl Iterator<Item = i32>) -> Option<i32> {
+    if player == Player::Max { payoffs.max() } else { payoffs.min() }
+}
+
+/// Pearson's; NaN if either side never varies.
+fn correlation(samples: &[(f64, f64)]) -> f64 {
+    let mean = |of: &dyn Fn(&(f64, f64)) -> f64| samples.iter().map(of).sum::<f64>() / samples.len() as f64;
+    let (x, y) = (mean(&|sample| sample.0), mean(&|sample| sample.1));
+    let spread = mean(&|sample| (sample.0 - x).powi(2)) * mean(&|sample| (sample.1 - y).powi(2));
+    mean(&|sample| (sample.0 - x) * (sample.1 - y)) / spread.sqrt()
+}

@@ -1,0 +1,23 @@
+//! Tests to run on your own problems, games and heuristics.
+//!
+//! An engine's proofs rest on your rules and estimates. These checks look for the mistakes that
+//! would otherwise give wrong answers in silence. Each [`Failure`] names the broken [`Rule`], and
+//! gives the shortest way that was found to a state that breaks it.
+//!
+//! ```
+//! use spielbaum::check::{self, Playouts};
+//! use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
+//!
+//! check::game(TicTacToe, OpenLines, &Board::default(), Playouts::new(200)).assert_ok();
+//! assert_eq!(check::perft(TicTacToe, &Board::default(), 6), 54_720);
+//! ```
+
+mod findings;
+mod game;
+mod heuristic;
+mod perft;
+
+pub use findings::{Failure, Findings, Rule};
+pub use game::{Playouts, game};
+pub use heuristic::heuristic;
+pub use perft::perft;
