@@ -9,6 +9,8 @@ mod games;
 mod model;
 mod paths;
 mod platform;
+#[cfg(feature = "serde")]
+mod stored;
 mod text;
 mod tree;
 

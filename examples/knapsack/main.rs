@@ -20,13 +20,13 @@ use serde_json::json;
 /// numbered from 1.
 #[derive(Parser)]
 #[command(name = "knapsack", allow_negative_numbers = true)]
-struct Options {
+struct CommandLine {
     #[command(flatten)]
     search: optimise::Options,
 }
 
 fn main() -> ExitCode {
-    cli::main(|| run(&Options::parse().search))
+    cli::main(|| run(&CommandLine::parse().search))
 }
 
 fn run(options: &optimise::Options) -> Fallible<Exit> {

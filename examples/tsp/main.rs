@@ -21,13 +21,13 @@ use tours::{Distances, Route, SpanningTree, Tours};
 /// It reads up to 64 cities, as EUC_2D, CEIL_2D, ATT, GEO or an explicit matrix.
 #[derive(Parser)]
 #[command(name = "tsp", allow_negative_numbers = true)]
-struct Options {
+struct CommandLine {
     #[command(flatten)]
     search: optimise::Options,
 }
 
 fn main() -> ExitCode {
-    cli::main(|| run(&Options::parse().search))
+    cli::main(|| run(&CommandLine::parse().search))
 }
 
 fn run(options: &optimise::Options) -> Fallible<Exit> {

@@ -5,6 +5,7 @@ use std::time::Duration;
 ///
 /// On one thread the counts are the same on every run, but they may change between releases.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stats {
     pub(super) expanded: u64,
     pub(super) generated: u64,

@@ -82,6 +82,7 @@ impl fmt::Display for Shape {
 
 /// Where the **blank** goes. The tile slides the other way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Direction {
     /// The tile above the blank slides down.
     Up,

@@ -6,6 +6,7 @@ use crate::{Player, Progress, Score, Stats, StopReason};
 /// [`Strength`](crate::Strength) picks from it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Analysis<Move> {
     pub(super) to_move: Option<Player>,
     pub(super) moves: Vec<ScoredMove<Move>>,
@@ -62,8 +63,11 @@ impl<Move> Analysis<Move> {
 
 /// One move of an [`Analysis`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(bound(deserialize = "Move: serde::Deserialize<'de>")))]
 pub struct ScoredMove<Move> {
     /// Never empty.
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::stored::at_least_one"))]
     pub(super) line: Vec<Move>,
     pub(super) score: Score,
     pub(super) is_exact: bool,

@@ -6,6 +6,7 @@ use crate::{Error, Game, Progress, Score, Stats, StopReason};
 /// Which of several equally good moves comes back may change between releases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Decision<Move> {
     pub(super) line: Vec<Move>,
     pub(super) score: Score,

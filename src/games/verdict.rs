@@ -5,6 +5,7 @@ use crate::{Player, Progress, Stats, StopReason};
 
 /// How a game ends, leaving the margin aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Outcome {
     /// This side wins.
     Win(Player),
@@ -24,6 +25,7 @@ impl fmt::Display for Outcome {
 /// What [`Solver`](crate::Solver) has proved about a position.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Verdict<Move> {
     pub(super) lowest: i32,
     pub(super) highest: i32,

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 /// One of the two sides of a [`Game`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Player {
     /// Wants a high pay-off, and wins when it is above zero.
     Max,

@@ -7,6 +7,7 @@ use crate::{Cost, Progress, Stats, StopReason};
 /// How a search of a problem ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Status {
     /// There is a solution, and proof that none is cheaper.
     Optimal,
@@ -34,6 +35,7 @@ impl fmt::Display for Status {
 
 /// A way from the start to a goal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Solution<State, Action, C> {
     pub(super) actions: Vec<Action>,
     pub(super) states: Vec<State>,
@@ -62,6 +64,7 @@ impl<State, Action, C: Cost> Solution<State, Action, C> {
 
 /// A way from the start to the state that looked nearest to a goal. It is **not** a solution.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PartialPath<State, Action, C> {
     pub(super) actions: Vec<Action>,
     pub(super) end: State,
@@ -102,10 +105,19 @@ impl<State, Action, C: Cost> PartialPath<State, Action, C> {
 /// between releases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(bound(
+        serialize = "State: serde::Serialize, Action: serde::Serialize, C: Cost + serde::Serialize",
+        deserialize = "State: serde::Deserialize<'de>, Action: serde::Deserialize<'de>, C: Cost + serde::Deserialize<'de>"
+    ))
+)]
 pub struct Report<State, Action, C> {
     pub(super) status: Status,
     pub(super) solution: Option<Solution<State, Action, C>>,
     pub(super) partial_path: Option<PartialPath<State, Action, C>>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::bound"))]
     pub(super) lower_bound: C,
     pub(super) stats: Stats,
 }

@@ -8,6 +8,7 @@ use crate::Player;
 
 /// A side, and what it writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Mark {
     /// Moves first, and is [`Player::Max`].
     X,
@@ -36,7 +37,7 @@ impl fmt::Display for Mark {
 
 /// A cell, and the move of marking it. It prints as its number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cell(pub(super) u8);
+pub struct Cell(pub(crate) u8);
 
 impl Cell {
     /// From 1, row by row from the top left.

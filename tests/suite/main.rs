@@ -1,8 +1,19 @@
 //! The integration tests, as one program so that they build quickly. Those marked `#[ignore]`
 //! read the public data from the folder that `SPIELBAUM_DATA` names.
 
+mod api;
+mod check;
+mod chess;
+mod examples;
+mod fifteen;
 mod games;
 mod paths;
+#[cfg(feature = "serde")]
+mod stored;
+mod tictactoe;
+mod tree;
+
+use std::path::PathBuf;
 
 use proptest::test_runner::{Config, RngSeed};
 
@@ -16,4 +27,24 @@ fn seeded(cases: u32) -> Config {
         failure_persistence: None,
         ..from_environment
     }
+}
+
+fn data_path(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("SPIELBAUM_DATA").expect("SPIELBAUM_DATA should name the data folder")).join(name)
+}
+
+/// The words of each line of a file of the public data.
+fn data(name: &str) -> Vec<Vec<String>> {
+    let text = std::fs::read_to_string(data_path(name)).expect(name);
+    text.lines().map(|line| line.split_whitespace().map(String::from).collect()).collect()
+}
+
+/// An empty folder of its own for one test.
+fn scratch(name: &str) -> PathBuf {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    if folder.exists() {
+        std::fs::remove_dir_all(&folder).unwrap();
+    }
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
 }
