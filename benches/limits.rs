@@ -13,7 +13,16 @@ use spielbaum::fifteen::Board;
 use spielbaum::*;
 
 const ENGINES: [&str; 10] = [
-    "LeastCost", "IdaStar", "DepthFirst", "Beam", "Minimax", "AlphaBeta", "Solver", "IdaStar ×2", "AlphaBeta ×2", "Solver ×2",
+    "LeastCost",
+    "IdaStar",
+    "DepthFirst",
+    "Beam",
+    "Minimax",
+    "AlphaBeta",
+    "Solver",
+    "IdaStar ×2",
+    "AlphaBeta ×2",
+    "Solver ×2",
 ];
 
 /// A tree that serves as a problem and as a game. Its ends, if it has any, lie at `depth`.
@@ -40,10 +49,19 @@ impl Problem for Work {
     }
 
     fn apply(&self, state: &State, branch: &u64) -> (State, u32) {
-        if let Some(now) = self.slow_from.map(|_| Instant::now()).filter(|now| Some(*now) > self.slow_from) {
+        if let Some(now) =
+            self.slow_from.map(|_| Instant::now()).filter(|now| Some(*now) > self.slow_from)
+        {
             while now.elapsed() < Duration::from_millis(1) {}
         }
-        ((fastrand::Rng::with_seed(state.0 ^ branch).u64(..), state.1 + 1, vec![1; self.heap_bytes]), 1)
+        (
+            (
+                fastrand::Rng::with_seed(state.0 ^ branch).u64(..),
+                state.1 + 1,
+                vec![1; self.heap_bytes],
+            ),
+            1,
+        )
     }
 
     fn is_goal(&self, _: &State) -> bool {
@@ -79,16 +97,29 @@ impl Game for Work {
 /// Why the call stopped, its statistics, and when it returned, which is before the engine is dropped.
 fn run(engine: &str, work: &Work, limits: &Limits) -> (Option<StopReason>, Stats, Instant) {
     let (start, threads) = ((0, 0, Vec::new()), if engine.ends_with("×2") { 2 } else { 1 });
-    let path = |report: Report<_, _, _>| (if let Status::Stopped(why) = report.status() { Some(why) } else { None }, *report.stats(), Instant::now());
+    let path = |report: Report<_, _, _>| {
+        (
+            if let Status::Stopped(why) = report.status() { Some(why) } else { None },
+            *report.stats(),
+            Instant::now(),
+        )
+    };
     let game = |decision: Decision<_>| (decision.stopped(), *decision.stats(), Instant::now());
     match engine.trim_end_matches(" ×2") {
         "LeastCost" => LeastCost::new(work, Zero).solve(&start, limits).map(path),
         "IdaStar" => IdaStar::new(work, Zero).with_threads(threads).solve(&start, limits).map(path),
-        "DepthFirst" => DepthFirst::new(work, Zero).with_table_size(usize::MAX).solve(&start, limits).map(path),
+        "DepthFirst" => {
+            DepthFirst::new(work, Zero).with_table_size(usize::MAX).solve(&start, limits).map(path)
+        }
         "Beam" => Beam::new(work, Zero).solve(&start, limits).map(path),
         "Minimax" => Minimax::new(work, Zero).search(&start, limits).map(game),
-        "AlphaBeta" => AlphaBeta::new(work, Zero).with_threads(threads).search(&start, limits).map(game),
-        _ => Solver::new(work).with_threads(threads).solve(&start, limits).map(|found| (found.stopped(), *found.stats(), Instant::now())),
+        "AlphaBeta" => {
+            AlphaBeta::new(work, Zero).with_threads(threads).search(&start, limits).map(game)
+        }
+        _ => Solver::new(work)
+            .with_threads(threads)
+            .solve(&start, limits)
+            .map(|found| (found.stopped(), *found.stats(), Instant::now())),
     }
     .unwrap()
 }
@@ -117,7 +148,12 @@ fn lateness_of_cancel(engine: &str) -> String {
 
 fn resident_peak() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse().ok()).unwrap_or(f64::NAN) * 1024.0
+    status
+        .split("VmHWM:")
+        .nth(1)
+        .and_then(|rest| rest.split_whitespace().next()?.parse().ok())
+        .unwrap_or(f64::NAN)
+        * 1024.0
 }
 
 /// Runs in a process of its own.
@@ -130,15 +166,38 @@ fn print_memory_case(engine: &str, case: &str) {
         _ => DEEP,
     };
     let before = resident_peak();
-    let (stopped, ..) = run(engine, &work, &if case == "capped" { Limits::none() } else { Limits::none().with_memory(LIMIT) });
+    let (stopped, ..) = run(
+        engine,
+        &work,
+        &if case == "capped" { Limits::none() } else { Limits::none().with_memory(LIMIT) },
+    );
     assert_eq!(stopped, Some(StopReason::Memory));
-    print!("{}", if case == "capped" { "stops".to_owned() } else { format!("{:.0}%", (resident_peak() - before) / LIMIT as f64 * 100.0) });
+    print!(
+        "{}",
+        if case == "capped" {
+            "stops".to_owned()
+        } else {
+            format!("{:.0}%", (resident_peak() - before) / LIMIT as f64 * 100.0)
+        }
+    );
 }
 
 fn memory_case(engine: &str, case: &str) -> String {
-    let script = format!("{}exec \"$0\" --case \"$1\" {case}", if case == "capped" { "ulimit -v 500000; " } else { "" });
-    let output = Command::new("sh").args(["-c", &script]).arg(std::env::current_exe().unwrap()).arg(engine).output().unwrap();
-    if output.status.success() { String::from_utf8_lossy(&output.stdout).into_owned() } else { format!("FAILED: {}", output.status) }
+    let script = format!(
+        "{}exec \"$0\" --case \"$1\" {case}",
+        if case == "capped" { "ulimit -v 500000; " } else { "" }
+    );
+    let output = Command::new("sh")
+        .args(["-c", &script])
+        .arg(std::env::current_exe().unwrap())
+        .arg(engine)
+        .output()
+        .unwrap();
+    if output.status.success() {
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    } else {
+        format!("FAILED: {}", output.status)
+    }
 }
 
 /// The time and the memory of a job ten times the size, as multiples.
@@ -157,7 +216,9 @@ fn main() {
     {
         return print_memory_case(engine, case);
     }
-    println!("| Engine | ms late: 100 ms | turning slow | 4 s | 100 ms on one path | cancel | Peak of 200 MB | owning states | 500 MB of addresses |");
+    println!(
+        "| Engine | ms late: 100 ms | turning slow | 4 s | 100 ms on one path | cancel | Peak of 200 MB | owning states | 500 MB of addresses |"
+    );
     println!("|---|---|---|---|---|---|---|---|---|");
     for engine in ENGINES {
         let (short, long) = (Duration::from_millis(100), Duration::from_secs(4));
@@ -179,15 +240,22 @@ fn main() {
         let cells = [
             growth(engine, |size| (BUSHY, Limits::none().with_nodes(size.into()))),
             growth(engine, |depth| (Work { depth: depth / 4, ..DEEP }, Limits::none())),
-            growth(engine, |size| (Work { branches: size.into(), depth: 1, ..BUSHY }, Limits::none())),
+            growth(engine, |size| {
+                (Work { branches: size.into(), depth: 1, ..BUSHY }, Limits::none())
+            }),
         ];
         println!("| `{engine}` | {} |", cells.join(" | "));
     }
     let [small, large] = [30_000, 300_000].map(|count| {
-        let text: String = (0..count).map(|seed| format!("{:#}\n", Board::random(Board::default(), seed))).collect();
+        let text: String = (0..count)
+            .map(|seed| format!("{:#}\n", Board::random(Board::default(), seed)))
+            .collect();
         let started = Instant::now();
         assert_eq!(Board::parse_many(text).len() as u64, count);
         started.elapsed()
     });
-    println!("\nReading ten times the boards takes {:.0}× the time.", large.div_duration_f64(small));
+    println!(
+        "\nReading ten times the boards takes {:.0}× the time.",
+        large.div_duration_f64(small)
+    );
 }

@@ -11,7 +11,10 @@ use workloads::{connect_four, grid::Grid, small};
 
 fn long_runs<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, WallTime> {
     let mut group = criterion.benchmark_group(name);
-    group.sample_size(10).sampling_mode(SamplingMode::Flat).warm_up_time(Duration::from_millis(100));
+    group
+        .sample_size(10)
+        .sampling_mode(SamplingMode::Flat)
+        .warm_up_time(Duration::from_millis(100));
     group
 }
 
@@ -45,11 +48,15 @@ fn games(criterion: &mut Criterion) {
     let openings = || connect_four::openings().into_iter().step_by(6);
     let mut group = long_runs(criterion, "alpha_beta to depth 14");
     group.bench_function("spielbaum", |bencher| {
-        bencher.iter(|| openings().map(|board| connect_four::alpha_beta(board, 14)).collect::<Vec<_>>());
+        bencher.iter(|| {
+            openings().map(|board| connect_four::alpha_beta(board, 14)).collect::<Vec<_>>()
+        });
     });
     group.bench_function("minimax", |bencher| {
         let options = connect_four::tuned_peer_options();
-        bencher.iter(|| openings().map(|board| connect_four::peer(board, 14, options)).collect::<Vec<_>>());
+        bencher.iter(|| {
+            openings().map(|board| connect_four::peer(board, 14, options)).collect::<Vec<_>>()
+        });
     });
 }
 

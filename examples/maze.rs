@@ -27,7 +27,8 @@ impl Problem for Maze {
     type Cost = usize;
 
     fn actions(&self, &(row, column): &Spot) -> impl IntoIterator<Item = Spot> {
-        let neighbours = [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)];
+        let neighbours =
+            [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)];
         neighbours.into_iter().filter(|&(row, column)| self.squares[row][column] != '#')
     }
 

@@ -49,7 +49,8 @@ fn main() -> Result<(), Error> {
         let decision = bot.search(&position, &Limits::none())?;
         let Some(&(heap, stones)) = decision.best_move() else { break };
         let (Position { heaps, to_move }, score) = (position, decision.score());
-        story += &format!("{heaps:?}  {to_move} takes {stones} from heap {}  ({score})\n", heap + 1);
+        story +=
+            &format!("{heaps:?}  {to_move} takes {stones} from heap {}  ({score})\n", heap + 1);
         position = Nim.play(&position, &(heap, stones));
     }
     story += &format!("{} took the last stone, and wins.\n", position.to_move.opponent());

@@ -43,24 +43,47 @@ fn main() -> ExitCode {
 fn run(options: Options) -> Fallible<Exit> {
     let path = options.file.or((options.text == "-").then(|| "-".into()));
     let text = path.map_or(Ok(options.text), |path| input::read_text(&path))?;
-    let game = text.parse::<LiteralTree>()?.with_first(if options.min_first { Player::Min } else { Player::Max });
-    let record = |recording| if options.no_pruning { game.record_minimax(recording) } else { game.record_alpha_beta(recording) };
+    let game = text.parse::<LiteralTree>()?.with_first(if options.min_first {
+        Player::Min
+    } else {
+        Player::Max
+    });
+    let record = |recording| {
+        if options.no_pruning {
+            game.record_minimax(recording)
+        } else {
+            game.record_alpha_beta(recording)
+        }
+    };
     options.tree.draw(&record(Recording::new())?.1.diagram())?;
 
     let (decision, tree) = record(Recording::new().with_max_nodes(usize::MAX))?;
-    let searched = tree.nodes().iter().map(|node| *node.state()).filter(|node| node.value().is_some()).collect();
+    let searched = tree
+        .nodes()
+        .iter()
+        .map(|node| *node.state())
+        .filter(|node| node.value().is_some())
+        .collect();
     let skipped = skipped_leaves(&game, &searched);
     say!("Value: {}", decision.score().value());
     say!("Cuts: {} alpha, {} beta", tree.cuts(Cut::Alpha), tree.cuts(Cut::Beta));
-    say!("Skipped leaves: {}", if skipped.is_empty() { "none".to_owned() } else { skipped.join(", ") });
+    say!(
+        "Skipped leaves: {}",
+        if skipped.is_empty() { "none".to_owned() } else { skipped.join(", ") }
+    );
     Ok(Exit::Solved)
 }
 
 /// From left to right.
-fn skipped_leaves(game: &LiteralTree, searched: &std::collections::HashSet<LiteralNode>) -> Vec<String> {
+fn skipped_leaves(
+    game: &LiteralTree,
+    searched: &std::collections::HashSet<LiteralNode>,
+) -> Vec<String> {
     let (mut skipped, mut pending) = (Vec::new(), vec![game.root()]);
     while let Some(node) = pending.pop() {
-        skipped.extend((node.value().is_some() && !searched.contains(&node)).then(|| node.to_string()));
+        skipped.extend(
+            (node.value().is_some() && !searched.contains(&node)).then(|| node.to_string()),
+        );
         pending.extend(game.legal_moves(&node).into_iter().rev());
     }
     skipped

@@ -1,7 +1,44 @@
-//! State-space and game-tree search.
+//! State-space and game-tree search: describe a puzzle or a game in a few short methods, and get
+//! engines that claim only what they have proved, stop when told to, and can draw what they did.
+//!
+//! | You implement | Engine | What it is |
+//! |---|---|---|
+//! | [`Problem`] | [`LeastCost`] | A\*: expands the live node with the lowest cost so far + estimate |
+//! | | [`IdaStar`] | the same answers, in memory linear in the depth |
+//! | | [`DepthFirst`] | a first solution at once, and better ones after |
+//! | | [`Beam`] | beam search that widens until it has a proof |
+//! | [`Game`] | [`Minimax`] | the textbook algorithm, with or without alpha-beta cuts |
+//! | | [`AlphaBeta`] | the one to play with |
+//! | | [`Solver`] | the exact pay-off of a game that always ends |
+//!
+//! A [`Heuristic`], which can be a closure, guides them. Every call takes [`Limits`].
+//!
+//! ```
+//! use spielbaum::fifteen::{Board, Manhattan, Puzzle};
+//! use spielbaum::{IdaStar, Limits, Status};
+//!
+//! let (board, goal): (Board, Board) = ("8 6 7/2 5 4/3 0 1".parse()?, "1 2 3/4 5 6/7 8 0".parse()?);
+//! let mut engine = IdaStar::new(Puzzle::new(goal), Manhattan::new(goal));
+//!
+//! let report = engine.solve(&board, &Limits::none().with_nodes(100))?;
+//! println!("{}: at least {} moves", report.status(), report.lower_bound());
+//!
+//! let report = engine.solve(&board, &Limits::none())?;
+//! assert_eq!(report.status(), Status::Optimal);
+//! assert_eq!(report.solution().map(|solution| solution.actions().len()), Some(31));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start with the [`guide`]: it leads through [a problem](guide::problems) and
+//! [a game](guide::games) of your own, and [teaches the methods](guide::learning) from pictures.
+//! [`check`] tests your rules and estimates. The feature `serde` makes boards and results
+//! storable.
+#![warn(missing_debug_implementations)]
 
 pub mod check;
 pub mod fifteen;
+#[cfg(any(doc, doctest))]
+pub mod guide;
 pub mod tictactoe;
 
 mod control;
@@ -15,7 +52,16 @@ mod text;
 mod tree;
 
 pub use control::{CancelToken, Error, Limits, Progress, Stats, StopReason};
-pub use games::{AlphaBeta, Analysis, Decision, Minimax, Outcome, ScoredMove, Solver, Strength, Verdict};
+pub use games::{
+    AlphaBeta, Analysis, Decision, Minimax, Outcome, ScoredMove, Solver, Strength, Verdict,
+};
 pub use model::{Cost, Game, Heuristic, Player, Problem, Score, Zero};
 pub use paths::{Beam, DepthFirst, IdaStar, LeastCost, PartialPath, Report, Solution, Status};
-pub use tree::{Cut, Diagram, Fate, GameNote, LiteralError, LiteralNode, LiteralTree, PathNote, Recording, Relation, Tree, TreeNode};
+pub use tree::{
+    Cut, Diagram, Fate, GameNote, LiteralError, LiteralNode, LiteralTree, PathNote, Recording,
+    Relation, Tree, TreeNode,
+};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeSamples;

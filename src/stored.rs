@@ -38,16 +38,27 @@ struct StoredScore {
     plies: Option<u32>,
 }
 
-stored_as!(Score, StoredScore, |score| StoredScore { value: score.value(), plies: score.plies() }, |stored| {
-    match stored.plies {
-        None => Ok(Self::from_estimate(stored.value)),
-        Some(plies) if stored.value != 0 && i32::try_from(plies).is_ok() => Ok(Self::from_payoff(stored.value, plies)),
-        Some(_) => Err("a win has a margin other than 0, and fewer than 2^31 plies"),
+stored_as!(
+    Score,
+    StoredScore,
+    |score| StoredScore { value: score.value(), plies: score.plies() },
+    |stored| {
+        match stored.plies {
+            None => Ok(Self::from_estimate(stored.value)),
+            Some(plies) if stored.value != 0 && i32::try_from(plies).is_ok() => {
+                Ok(Self::from_payoff(stored.value, plies))
+            }
+            Some(_) => Err("a win has a margin other than 0, and fewer than 2^31 plies"),
+        }
     }
-});
+);
 
-pub(crate) fn at_least_one<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
-    Some(Vec::deserialize(deserializer)?).filter(|items| !items.is_empty()).ok_or_else(|| D::Error::invalid_length(0, &"a move"))
+pub(crate) fn at_least_one<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    Some(Vec::deserialize(deserializer)?)
+        .filter(|items| !items.is_empty())
+        .ok_or_else(|| D::Error::invalid_length(0, &"a move"))
 }
 
 /// An infinite bound is stored as none, since JSON has no infinity.
@@ -56,11 +67,16 @@ pub(crate) mod bound {
 
     use crate::Cost;
 
-    pub(crate) fn serialize<S: Serializer, C: Cost + Serialize>(bound: &C, serializer: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn serialize<S: Serializer, C: Cost + Serialize>(
+        bound: &C,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         (*bound < C::INFINITY).then_some(bound).serialize(serializer)
     }
 
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>, C: Cost + Deserialize<'de>>(deserializer: D) -> Result<C, D::Error> {
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, C: Cost + Deserialize<'de>>(
+        deserializer: D,
+    ) -> Result<C, D::Error> {
         Ok(Option::deserialize(deserializer)?.unwrap_or(C::INFINITY))
     }
 }

@@ -6,7 +6,10 @@ use std::cell::Cell;
 
 use spielbaum::fifteen::{Board, Manhattan, Puzzle};
 use spielbaum::tictactoe::{self, OpenLines, TicTacToe};
-use spielbaum::{AlphaBeta, Beam, DepthFirst, IdaStar, LeastCost, Limits, Problem, Solver, Status, StopReason, Zero};
+use spielbaum::{
+    AlphaBeta, Beam, DepthFirst, IdaStar, LeastCost, Limits, Problem, Solver, Status, StopReason,
+    Zero,
+};
 
 #[derive(Clone, Copy)]
 struct Usage {
@@ -51,11 +54,15 @@ fn measured<T>(refused_above: usize, work: impl FnOnce() -> T) -> (T, Usage) {
 
 #[test]
 fn nothing_is_allocated_per_node() {
-    let (start, goal): (Board, _) = ("15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2".parse().unwrap(), Board::default());
-    let (puzzle, manhattan, limits) = (Puzzle::new(goal), Manhattan::new(goal), Limits::none().with_nodes(300_000));
-    let (report, usage) = measured(usize::MAX, || IdaStar::new(puzzle, manhattan).solve(&start, &limits).unwrap());
+    let (start, goal): (Board, _) =
+        ("15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2".parse().unwrap(), Board::default());
+    let (puzzle, manhattan, limits) =
+        (Puzzle::new(goal), Manhattan::new(goal), Limits::none().with_nodes(300_000));
+    let (report, usage) =
+        measured(usize::MAX, || IdaStar::new(puzzle, manhattan).solve(&start, &limits).unwrap());
     assert!(report.stats().expanded() == 300_000 && usage.calls < 50, "{}", usage.calls);
-    let (report, usage) = measured(usize::MAX, || LeastCost::new(puzzle, manhattan).solve(&start, &limits).unwrap());
+    let (report, usage) =
+        measured(usize::MAX, || LeastCost::new(puzzle, manhattan).solve(&start, &limits).unwrap());
     assert!(report.stats().expanded() == 300_000 && usage.calls < 3000, "{}", usage.calls);
 }
 
@@ -88,7 +95,13 @@ fn engines(problem: &Owning, limits: Limits) -> [Box<dyn Fn() -> Status + '_>; 3
     let (start, [a, b, c]) = (|| (0, Vec::new()), [(); 3].map(|()| limits.clone()));
     [
         Box::new(move || LeastCost::new(problem, Zero).solve(&start(), &a).unwrap().status()),
-        Box::new(move || DepthFirst::new(problem, Zero).with_table_size(usize::MAX).solve(&start(), &b).unwrap().status()),
+        Box::new(move || {
+            DepthFirst::new(problem, Zero)
+                .with_table_size(usize::MAX)
+                .solve(&start(), &b)
+                .unwrap()
+                .status()
+        }),
         Box::new(move || Beam::new(problem, Zero).solve(&start(), &c).unwrap().status()),
     ]
 }
@@ -99,7 +112,11 @@ fn a_memory_limit_holds_with_growth_spikes() {
         for solve in engines(&Owning(owned), Limits::none().with_memory(limit)) {
             let (status, usage) = measured(usize::MAX, solve);
             assert_eq!(status, Status::Stopped(StopReason::Memory));
-            assert!((least..limit + 10_000).contains(&(usage.peak as usize)), "{} of {limit}", usage.peak);
+            assert!(
+                (least..limit + 10_000).contains(&(usage.peak as usize)),
+                "{} of {limit}",
+                usage.peak
+            );
         }
     }
 }
@@ -110,7 +127,10 @@ fn a_refusal_by_the_system_is_a_stop_and_no_abort() {
         assert_eq!(measured(100_000, solve).0, Status::Stopped(StopReason::Memory));
     }
     let board = tictactoe::Board::default();
-    let (decision, _) = measured(10_000, || AlphaBeta::new(TicTacToe, OpenLines).search(&board, &Limits::none()).unwrap());
-    let (verdict, _) = measured(10_000, || Solver::new(TicTacToe).solve(&board, &Limits::none()).unwrap());
+    let (decision, _) = measured(10_000, || {
+        AlphaBeta::new(TicTacToe, OpenLines).search(&board, &Limits::none()).unwrap()
+    });
+    let (verdict, _) =
+        measured(10_000, || Solver::new(TicTacToe).solve(&board, &Limits::none()).unwrap());
     assert!(decision.is_exact() && verdict.payoff() == Some(0), "a game table is only a cache");
 }

@@ -50,7 +50,13 @@ fn print_row(work: &str, ours: String, peer: String, ratio: String, target: &str
 
 /// A row for a target of the kind "so many times as fast".
 fn print_speed_up(work: &str, [ours, peer]: [f64; 2], peer_name: &str, target: &str) {
-    print_row(work, seconds(ours), format!("{peer_name} {}", seconds(peer)), format!("{:.1}× as fast", peer / ours), target);
+    print_row(
+        work,
+        seconds(ours),
+        format!("{peer_name} {}", seconds(peer)),
+        format!("{:.1}× as fast", peer / ours),
+        target,
+    );
 }
 
 fn seconds(time: f64) -> String {
@@ -73,7 +79,8 @@ fn race<const N: usize>(rounds: usize, mut contestants: [&mut dyn FnMut(); N]) -
 
 /// The words of each line of a file of the public data.
 fn data(name: &str) -> Vec<Vec<String>> {
-    let folder = std::env::var("SPIELBAUM_DATA").expect("SPIELBAUM_DATA should name the data folder");
+    let folder =
+        std::env::var("SPIELBAUM_DATA").expect("SPIELBAUM_DATA should name the data folder");
     let text = std::fs::read_to_string(Path::new(&folder).join(name)).expect(name);
     text.lines().map(|line| line.split_whitespace().map(String::from).collect()).collect()
 }

@@ -28,10 +28,16 @@ pub fn ida_star() {
 
 fn race_ida_star<const CARRIES: bool>(work: &str, fifteen: &Fifteen<CARRIES>) {
     let (start, mut ours, mut peers) = (fifteen.state(BOARD_2), None, None);
-    let times = race(7, [&mut || ours = Some(fifteen.ida_star(start, 1)), &mut || peers = Some(fifteen.peer_idastar(start))]);
+    let times = race(
+        7,
+        [&mut || ours = Some(fifteen.ida_star(start, 1)), &mut || {
+            peers = Some(fifteen.peer_idastar(start))
+        }],
+    );
     let (ours, peers) = (ours.unwrap(), peers.unwrap());
     assert_eq!((ours.length, peers.length), (55, 55));
-    let (ours, peers) = (ours.expanded as f64 / times[0] / 1e6, peers.expanded as f64 / times[1] / 1e6);
+    let (ours, peers) =
+        (ours.expanded as f64 / times[0] / 1e6, peers.expanded as f64 / times[1] / 1e6);
     print_row(
         work,
         format!("{ours:.1} M expansions/s"),
@@ -44,18 +50,27 @@ fn race_ida_star<const CARRIES: bool>(work: &str, fifteen: &Fifteen<CARRIES>) {
 pub fn least_cost() {
     let fifteen = Usual::new();
     let start = fifteen.state(BOARD_2);
-    let times = race(3, [
-        &mut || assert_eq!(fifteen.least_cost(start).length, 55),
-        &mut || assert_eq!(fifteen.peer_astar(start).length, 55),
-    ]);
+    let times = race(
+        3,
+        [&mut || assert_eq!(fifteen.least_cost(start).length, 55), &mut || {
+            assert_eq!(fifteen.peer_astar(start).length, 55)
+        }],
+    );
     print_speed_up("`LeastCost`, Manhattan, Korf's board 2", times, "`pathfinding::astar`", "5×");
     let (ours, peers) = (peak_memory_of("least-cost"), peak_memory_of("astar"));
-    print_row("… its peak memory", format!("{ours:.0} MB"), format!("{peers:.0} MB"), format!("{:.2}", ours / peers), "0.5");
+    print_row(
+        "… its peak memory",
+        format!("{ours:.0} MB"),
+        format!("{peers:.0} MB"),
+        format!("{:.2}", ours / peers),
+        "0.5",
+    );
 }
 
 /// In MB, from a process that does nothing else.
 fn peak_memory_of(work: &str) -> f64 {
-    let output = Command::new(std::env::current_exe().unwrap()).args(["--peak-of", work]).output().unwrap();
+    let output =
+        Command::new(std::env::current_exe().unwrap()).args(["--peak-of", work]).output().unwrap();
     String::from_utf8_lossy(&output.stdout).trim().parse().unwrap_or(f64::NAN)
 }
 
@@ -67,21 +82,44 @@ pub fn print_peak_memory_of(work: &str) {
         _ => drop(tables(PatternSize::Large)),
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kibibytes = status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse::<f64>().ok());
+    let kibibytes = status
+        .split("VmHWM:")
+        .nth(1)
+        .and_then(|rest| rest.split_whitespace().next()?.parse::<f64>().ok());
     println!("{}", kibibytes.unwrap_or(f64::NAN) * 1024e-6);
 }
 
 pub fn grids() {
     let grid = Grid::new();
     let (whole, float) = (grid.peer_whole(), grid.peer_float());
-    let times = race(9, [&mut || assert_eq!(grid.least_cost_whole(), whole), &mut || assert_eq!(grid.peer_whole(), whole)]);
-    print_speed_up("`LeastCost`, 1024² grid with walls, `u32`", times, "`pathfinding::astar`", "1.5×");
-    let times = race(9, [&mut || assert!((grid.least_cost_float() - float).abs() < 1e-6), &mut || assert_eq!(grid.peer_float(), float)]);
+    let times = race(
+        9,
+        [&mut || assert_eq!(grid.least_cost_whole(), whole), &mut || {
+            assert_eq!(grid.peer_whole(), whole)
+        }],
+    );
+    print_speed_up(
+        "`LeastCost`, 1024² grid with walls, `u32`",
+        times,
+        "`pathfinding::astar`",
+        "1.5×",
+    );
+    let times = race(
+        9,
+        [&mut || assert!((grid.least_cost_float() - float).abs() < 1e-6), &mut || {
+            assert_eq!(grid.peer_float(), float)
+        }],
+    );
     print_speed_up("… with diagonal steps, `f64`", times, "`pathfinding::astar`", "1.5×");
 }
 
 fn tables(size: PatternSize) -> PatternDatabase {
-    PatternDatabase::build(Board::blank_first(Shape::default()), size, |_| ControlFlow::Continue(())).unwrap()
+    PatternDatabase::build(
+        Board::blank_first(Shape::default()),
+        size,
+        |_| ControlFlow::Continue(()),
+    )
+    .unwrap()
 }
 
 /// Gives the time of the peer on board 2.
@@ -94,7 +132,12 @@ fn race_korfs_hundred(work: &str, tables: PatternDatabase, target: &str) -> f64 
             assert_eq!(engine.solve(&board, &Limits::none()).unwrap().lower_bound(), *length);
         }
     };
-    let [ours, peers] = race(5, [&mut solve_all, &mut || assert_eq!(fifteen.peer_idastar(fifteen.state(BOARD_2)).length, 55)]);
+    let [ours, peers] = race(
+        5,
+        [&mut solve_all, &mut || {
+            assert_eq!(fifteen.peer_idastar(fifteen.state(BOARD_2)).length, 55)
+        }],
+    );
     let peer = format!("`pathfinding::idastar` on board 2 alone {}", seconds(peers));
     print_row(work, seconds(ours), peer, format!("{:.2} of the time", ours / peers), target);
     peers
@@ -109,7 +152,13 @@ pub fn large_tables() {
     let [ours] = race(1, [&mut || built = Some(tables(PatternSize::Large))]);
     let peers = race_korfs_hundred("All of Korf's 100, 7-8 tables", built.unwrap(), "0.33");
     let cost = format!("{}, {:.0} MB", seconds(ours), peak_memory_of("tables"));
-    print_row("… building them", cost, "the same".to_owned(), format!("{:.0}× the time", ours / peers), "40×, 2 GB");
+    print_row(
+        "… building them",
+        cost,
+        "the same".to_owned(),
+        format!("{:.0}× the time", ours / peers),
+        "40×, 2 GB",
+    );
 }
 
 pub fn threads() {
@@ -120,17 +169,29 @@ pub fn threads() {
         }
     };
     let times = race(1, [&mut || solve_ten(2), &mut || solve_ten(1)]);
-    print_speed_up("`IdaStar` on two threads, Manhattan, Korf's first ten", times, "one thread", "1.7×");
+    print_speed_up(
+        "`IdaStar` on two threads, Manhattan, Korf's first ten",
+        times,
+        "one thread",
+        "1.7×",
+    );
 }
 
 pub fn small_searches() {
     const RUNS: u32 = 100_000;
-    let repeat = |solve: fn() -> u32| move || (0..RUNS).for_each(|_| assert_eq!(black_box(solve)(), 18));
+    let repeat =
+        |solve: fn() -> u32| move || (0..RUNS).for_each(|_| assert_eq!(black_box(solve)(), 18));
     for (work, ours, peer_name, peer) in [
-        ("A new `LeastCost` on ten nodes", small::least_cost as fn() -> u32, "astar", small::peer_astar as fn() -> u32),
+        (
+            "A new `LeastCost` on ten nodes",
+            small::least_cost as fn() -> u32,
+            "astar",
+            small::peer_astar as fn() -> u32,
+        ),
         ("A new `IdaStar` on ten nodes", small::ida_star, "idastar", small::peer_idastar),
     ] {
-        let [ours, peers] = race(9, [&mut repeat(ours), &mut repeat(peer)]).map(|time| time / f64::from(RUNS));
+        let [ours, peers] =
+            race(9, [&mut repeat(ours), &mut repeat(peer)]).map(|time| time / f64::from(RUNS));
         let peer = format!("`pathfinding::{peer_name}` {}", seconds(peers));
         print_row(work, seconds(ours), peer, format!("{:.1}× the time", ours / peers), "2×");
     }

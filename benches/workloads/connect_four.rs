@@ -20,7 +20,9 @@ pub struct Board {
 
 impl Board {
     fn columns(self) -> impl Iterator<Item = u8> {
-        [3, 2, 4, 1, 5, 0, 6].into_iter().filter(move |column| self.taken >> (7 * column + 5) & 1 == 0)
+        [3, 2, 4, 1, 5, 0, 6]
+            .into_iter()
+            .filter(move |column| self.taken >> (7 * column + 5) & 1 == 0)
     }
 
     fn with_stone_in(self, column: u8) -> Self {
@@ -30,7 +32,10 @@ impl Board {
 
     fn is_lost(self) -> bool {
         let other = self.own ^ self.taken;
-        [1, 6, 7, 8].into_iter().map(|step| (other & other >> step, 2 * step)).any(|(pairs, step)| pairs & pairs >> step != 0)
+        [1, 6, 7, 8]
+            .into_iter()
+            .map(|step| (other & other >> step, 2 * step))
+            .any(|(pairs, step)| pairs & pairs >> step != 0)
     }
 
     /// For the side to move: free cells that would complete a line, and stones in the middle.
@@ -42,7 +47,8 @@ impl Board {
                 threats |= before & before << step & (stones << (3 * step) | after);
                 threats |= after & after >> step & (stones >> (3 * step) | before);
             }
-            (4 * (threats & BOARD & !self.taken).count_ones() + (stones & MIDDLE).count_ones()) as i32
+            (4 * (threats & BOARD & !self.taken).count_ones() + (stones & MIDDLE).count_ones())
+                as i32
         };
         worth(self.own) - worth(self.own ^ self.taken)
     }
@@ -54,7 +60,9 @@ impl Board {
 
 /// The 49 positions after two plies.
 pub fn openings() -> Vec<Board> {
-    (0..49).map(|index| Board::default().with_stone_in(index / 7).with_stone_in(index % 7)).collect()
+    (0..49)
+        .map(|index| Board::default().with_stone_in(index / 7).with_stone_in(index % 7))
+        .collect()
 }
 
 pub struct Plain;
@@ -101,7 +109,11 @@ impl minimax::Game for Plain {
     }
 
     fn get_winner(board: &Board) -> Option<Winner> {
-        if board.is_lost() { Some(Winner::PlayerJustMoved) } else { (board.stones == 42).then_some(Winner::Draw) }
+        if board.is_lost() {
+            Some(Winner::PlayerJustMoved)
+        } else {
+            (board.stones == 42).then_some(Winner::Draw)
+        }
     }
 
     /// The peer uses the bits as they come, so they have to be mixed here.
@@ -150,7 +162,12 @@ pub fn tuned_peer_options() -> IterativeOptions {
 }
 
 /// The points (1, ½ or 0) that `AlphaBeta` wins against the peer, playing `side`.
-pub fn play_match(mut board: Board, side: Player, time: Duration, options: IterativeOptions) -> f64 {
+pub fn play_match(
+    mut board: Board,
+    side: Player,
+    time: Duration,
+    options: IterativeOptions,
+) -> f64 {
     let (mut ours, mut peer) = (engine(), IterativeSearch::new(Plain, options));
     peer.set_timeout(time);
     loop {

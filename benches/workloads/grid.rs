@@ -24,8 +24,10 @@ impl Grid {
         let mut random = fastrand::Rng::with_seed(1);
         let mut is_wall: Vec<bool> = (0..SIDE * SIDE).map(|_| random.u8(..5) == 0).collect();
         for _ in 0..300 {
-            let (x, y, (dx, dy)) = (random.i32(50..SIDE - 50), random.i32(50..SIDE - 50), WAYS[random.usize(..4)]);
-            for (x, y) in (0..100).map(|step| (x + step * i32::from(dx), y + step * i32::from(dy))) {
+            let (x, y, (dx, dy)) =
+                (random.i32(50..SIDE - 50), random.i32(50..SIDE - 50), WAYS[random.usize(..4)]);
+            for (x, y) in (0..100).map(|step| (x + step * i32::from(dx), y + step * i32::from(dy)))
+            {
                 if (0..SIDE).contains(&x) && (0..SIDE).contains(&y) {
                     is_wall[(y * SIDE + x) as usize] = true;
                 }
@@ -41,27 +43,34 @@ impl Grid {
     fn open_ways(&self, spot: Spot, count: usize) -> impl Iterator<Item = (i8, i8)> + use<'_> {
         WAYS[..count].iter().copied().filter(move |&way| {
             let (x, y) = step(spot, way);
-            (0..SIDE).contains(&x) && (0..SIDE).contains(&y) && !self.is_wall[(y * SIDE + x) as usize]
+            (0..SIDE).contains(&x)
+                && (0..SIDE).contains(&y)
+                && !self.is_wall[(y * SIDE + x) as usize]
         })
     }
 
     pub fn least_cost_whole(&self) -> u32 {
-        let report = LeastCost::new(FourWays(self), manhattan).solve(&START, &Limits::none()).unwrap();
+        let report =
+            LeastCost::new(FourWays(self), manhattan).solve(&START, &Limits::none()).unwrap();
         report.solution().unwrap().cost()
     }
 
     pub fn least_cost_float(&self) -> f64 {
-        let report = LeastCost::new(EightWays(self), octile).solve(&START, &Limits::none()).unwrap();
+        let report =
+            LeastCost::new(EightWays(self), octile).solve(&START, &Limits::none()).unwrap();
         report.solution().unwrap().cost()
     }
 
     pub fn peer_whole(&self) -> u32 {
-        let successors = |&spot: &Spot| self.open_ways(spot, 4).map(move |way| (step(spot, way), 1));
+        let successors =
+            |&spot: &Spot| self.open_ways(spot, 4).map(move |way| (step(spot, way), 1));
         astar(&START, successors, manhattan, |&spot| spot == GOAL).unwrap().1
     }
 
     pub fn peer_float(&self) -> f64 {
-        let successors = |&spot: &Spot| self.open_ways(spot, 8).map(move |way| (step(spot, way), Ordered(length(way))));
+        let successors = |&spot: &Spot| {
+            self.open_ways(spot, 8).map(move |way| (step(spot, way), Ordered(length(way))))
+        };
         astar(&START, successors, |spot| Ordered(octile(spot)), |&spot| spot == GOAL).unwrap().1.0
     }
 }

@@ -15,7 +15,9 @@ impl Stairs {
     }
 
     fn successors(&self, stair: u32) -> impl Iterator<Item = (u32, u32)> + use<'_> {
-        (1..3).filter(move |rise| stair + rise <= self.top).map(move |rise| self.apply(&stair, &rise))
+        (1..3)
+            .filter(move |rise| stair + rise <= self.top)
+            .map(move |rise| self.apply(&stair, &rise))
     }
 }
 
@@ -55,12 +57,22 @@ pub fn ida_star() -> u32 {
 
 pub fn peer_astar() -> u32 {
     let stairs = stairs();
-    let found = astar(&0, |&stair| stairs.successors(stair), |&stair| stairs.estimate(stair), |stair| stairs.is_goal(stair));
+    let found = astar(
+        &0,
+        |&stair| stairs.successors(stair),
+        |&stair| stairs.estimate(stair),
+        |stair| stairs.is_goal(stair),
+    );
     black_box(found).unwrap().1
 }
 
 pub fn peer_idastar() -> u32 {
     let stairs = stairs();
-    let found = idastar(&0, |&stair| stairs.successors(stair), |&stair| stairs.estimate(stair), |stair| stairs.is_goal(stair));
+    let found = idastar(
+        &0,
+        |&stair| stairs.successors(stair),
+        |&stair| stairs.estimate(stair),
+        |stair| stairs.is_goal(stair),
+    );
     black_box(found).unwrap().1
 }

@@ -52,10 +52,15 @@ pub struct Work {
 
 impl<const CARRIES: bool> Fifteen<CARRIES> {
     pub fn new() -> Self {
-        let distance = |a: usize, b: usize| ((a / 4).abs_diff(b / 4) + (a % 4).abs_diff(b % 4)) as u8;
+        let distance =
+            |a: usize, b: usize| ((a / 4).abs_diff(b / 4) + (a % 4).abs_diff(b % 4)) as u8;
         Self {
-            distances: std::array::from_fn(|tile| std::array::from_fn(|cell| if tile == 0 { 0 } else { distance(tile, cell) })),
-            neighbours: std::array::from_fn(|cell| (0..16).filter(|&next| distance(cell, next.into()) == 1).collect()),
+            distances: std::array::from_fn(|tile| {
+                std::array::from_fn(|cell| if tile == 0 { 0 } else { distance(tile, cell) })
+            }),
+            neighbours: std::array::from_fn(|cell| {
+                (0..16).filter(|&next| distance(cell, next.into()) == 1).collect()
+            }),
         }
     }
 
@@ -67,7 +72,9 @@ impl<const CARRIES: bool> Fifteen<CARRIES> {
 
     #[inline]
     fn distance_of(&self, packed: u64) -> u32 {
-        (0..16).map(|cell| u32::from(self.distances[(packed >> (4 * cell) & 15) as usize][cell])).sum()
+        (0..16)
+            .map(|cell| u32::from(self.distances[(packed >> (4 * cell) & 15) as usize][cell]))
+            .sum()
     }
 
     pub fn ida_star(&self, start: Tiles, threads: usize) -> Work {
@@ -84,20 +91,38 @@ impl<const CARRIES: bool> Fifteen<CARRIES> {
     pub fn peer_idastar(&self, start: Tiles) -> Work {
         let expanded = Cell::new(0);
         let successors = |tiles: &Tiles| self.successors(*tiles, &expanded);
-        let (_, length) = idastar(&start, successors, |tiles| Manhattan(self).estimate(tiles), |tiles| self.is_goal(tiles)).unwrap();
+        let (_, length) = idastar(
+            &start,
+            successors,
+            |tiles| Manhattan(self).estimate(tiles),
+            |tiles| self.is_goal(tiles),
+        )
+        .unwrap();
         Work { length, expanded: expanded.get() }
     }
 
     pub fn peer_astar(&self, start: Tiles) -> Work {
         let expanded = Cell::new(0);
         let successors = |tiles: &Tiles| self.successors(*tiles, &expanded);
-        let (_, length) = astar(&start, successors, |tiles| Manhattan(self).estimate(tiles), |tiles| self.is_goal(tiles)).unwrap();
+        let (_, length) = astar(
+            &start,
+            successors,
+            |tiles| Manhattan(self).estimate(tiles),
+            |tiles| self.is_goal(tiles),
+        )
+        .unwrap();
         Work { length, expanded: expanded.get() }
     }
 
-    fn successors(&self, tiles: Tiles, expanded: &Cell<u64>) -> impl Iterator<Item = (Tiles, u32)> + use<'_, CARRIES> {
+    fn successors(
+        &self,
+        tiles: Tiles,
+        expanded: &Cell<u64>,
+    ) -> impl Iterator<Item = (Tiles, u32)> + use<'_, CARRIES> {
         expanded.set(expanded.get() + 1);
-        self.neighbours[usize::from(tiles.blank) % 16].iter().map(move |cell| self.apply(&tiles, cell))
+        self.neighbours[usize::from(tiles.blank) % 16]
+            .iter()
+            .map(move |cell| self.apply(&tiles, cell))
     }
 }
 

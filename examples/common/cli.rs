@@ -21,7 +21,11 @@ pub enum Exit {
 
 impl Exit {
     pub fn after(status: Status) -> Self {
-        if matches!(status, Status::Optimal | Status::WithinGap) { Self::Solved } else { Self::NotSolved }
+        if matches!(status, Status::Optimal | Status::WithinGap) {
+            Self::Solved
+        } else {
+            Self::NotSolved
+        }
     }
 }
 

@@ -48,7 +48,10 @@ pub enum Engine {
 }
 
 fn parse_gap(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|gap| (0.0..=1e6).contains(gap)).ok_or("expected a share from 0 to 1e6, such as 0.01")
+    text.parse()
+        .ok()
+        .filter(|gap| (0.0..=1e6).contains(gap))
+        .ok_or("expected a share from 0 to 1e6, such as 0.01")
 }
 
 pub type Solved<P> = Report<<P as Problem>::State, <P as Problem>::Action, u64>;
@@ -72,8 +75,16 @@ where
 {
     /// Shows the solution and the bound closing in. `describe` puts a cost and a lower bound into
     /// the user's own terms.
-    pub fn run(self, options: &Options, describe: impl Fn(u64, u64) -> String) -> Fallible<Solved<P>> {
-        let engine = options.engine.unwrap_or(if options.threads == 1 { self.usual_engine } else { Engine::DepthFirst });
+    pub fn run(
+        self,
+        options: &Options,
+        describe: impl Fn(u64, u64) -> String,
+    ) -> Fallible<Solved<P>> {
+        let engine = options.engine.unwrap_or(if options.threads == 1 {
+            self.usual_engine
+        } else {
+            Engine::DepthFirst
+        });
         if options.threads != 1 && !matches!(engine, Engine::DepthFirst | Engine::IdaStar) {
             return Err("--threads needs --engine depth-first or ida-star".into());
         }
@@ -83,24 +94,41 @@ where
         let (mut shown, mut printed): (_, Fallible) = (None, Ok(()));
         let mut show = |progress: &Progress<Solved<P>>| -> Fallible {
             let now = progress.solution().map(|solution| (solution.cost(), progress.lower_bound()));
-            if let Some((cost, bound)) = now.filter(|_| !options.json && std::mem::replace(&mut shown, now) != now) {
-                say!("{:>9.3} s  {}", progress.stats().elapsed().as_secs_f64(), describe(cost, bound));
+            if let Some((cost, bound)) =
+                now.filter(|_| !options.json && std::mem::replace(&mut shown, now) != now)
+            {
+                say!(
+                    "{:>9.3} s  {}",
+                    progress.stats().elapsed().as_secs_f64(),
+                    describe(cost, bound)
+                );
             }
             Ok(())
         };
-        let progress = |progress: &Progress<Solved<P>>| printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| show(progress));
+        let progress = |progress: &Progress<Solved<P>>| {
+            printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| show(progress))
+        };
 
         let Self { problem, heuristic, start, known, absolute_gap, relative_gap, .. } = self;
         macro_rules! solve {
             ($engine:expr) => {
-                ($engine.with_known_solution(known).with_absolute_gap(absolute_gap).with_relative_gap(relative_gap))
-                    .solve_with(&start, &limits, progress)?
+                ($engine
+                    .with_known_solution(known)
+                    .with_absolute_gap(absolute_gap)
+                    .with_relative_gap(relative_gap))
+                .solve_with(&start, &limits, progress)?
             };
         }
         let report = match engine {
             Engine::LeastCost => solve!(LeastCost::new(problem, heuristic)),
-            Engine::IdaStar => solve!(IdaStar::new(problem, heuristic).with_threads(options.threads)),
-            Engine::DepthFirst => solve!(DepthFirst::new(problem, heuristic).with_threads(options.threads).with_table_size(1 << 30)),
+            Engine::IdaStar => {
+                solve!(IdaStar::new(problem, heuristic).with_threads(options.threads))
+            }
+            Engine::DepthFirst => solve!(
+                DepthFirst::new(problem, heuristic)
+                    .with_threads(options.threads)
+                    .with_table_size(1 << 30)
+            ),
             Engine::Beam => solve!(Beam::new(problem, heuristic)),
         };
         printed.map(|()| report)

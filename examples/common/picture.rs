@@ -15,12 +15,17 @@ pub enum Picture {
 
 impl Picture {
     pub fn parse(name: &str) -> Result<Self, &'static str> {
-        let render = match name.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).as_deref() {
+        let render = match name.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).as_deref()
+        {
             _ if name == "-" => return Ok(Self::Terminal),
             Some("txt") => Diagram::to_text,
             Some("dot") => Diagram::to_dot,
             Some("svg") => Diagram::to_svg,
-            _ => return Err("expected a file that ends in .txt, .dot or .svg, or - for the terminal"),
+            _ => {
+                return Err(
+                    "expected a file that ends in .txt, .dot or .svg, or - for the terminal",
+                );
+            }
         };
         Ok(Self::File(name.into(), render))
     }
@@ -37,7 +42,8 @@ impl Picture {
         match self {
             Self::Terminal => say!("{diagram}"),
             Self::File(path, render) => {
-                std::fs::write(path, render(diagram)).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+                std::fs::write(path, render(diagram))
+                    .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
             }
         }
         Ok(())

@@ -33,7 +33,11 @@ pub trait Playable: Game<Move: Copy> {
         match score.winner().zip(score.plies()) {
             Some((winner, plies)) => {
                 let unit = if plies == 1 { "ply" } else { "plies" };
-                format!("{} wins{} in {plies} {unit}", Self::side(winner), Self::margin(score.value()))
+                format!(
+                    "{} wins{} in {plies} {unit}",
+                    Self::side(winner),
+                    Self::margin(score.value())
+                )
             }
             None if is_exact => "0, a draw".to_owned(),
             None => format!("{score} for {}, by the estimate", Self::side(Player::Max)),
@@ -71,7 +75,12 @@ pub struct Match<G: Game, H> {
 impl<G: Playable, H: Heuristic<G::State, i32>> Match<G, H> {
     /// Plays from `start`. The engine takes both sides if `person` is `None`, or there turns out
     /// to be no input at all.
-    pub fn play(mut self, start: G::State, mut person: Option<Player>, words: &mut Words) -> Fallible {
+    pub fn play(
+        mut self,
+        start: G::State,
+        mut person: Option<Player>,
+        words: &mut Words,
+    ) -> Fallible {
         let mut history = vec![start];
         if person.is_some() {
             say!("Type {}, or hint, undo or quit.", G::MOVE_WORD);
@@ -94,7 +103,8 @@ impl<G: Playable, H: Heuristic<G::State, i32>> Match<G, H> {
             match turn {
                 Turn::Move(mv) => history.push(self.engine.game().play(&state, &mv)),
                 Turn::Undo => {
-                    let was_persons = |state: &G::State| person == Some(self.engine.game().to_move(state));
+                    let was_persons =
+                        |state: &G::State| person == Some(self.engine.game().to_move(state));
                     match history[..history.len() - 1].iter().rposition(was_persons) {
                         Some(last) => history.truncate(last + 1),
                         None => say!("There is no move of yours to undo."),
@@ -126,7 +136,9 @@ impl<G: Playable, H: Heuristic<G::State, i32>> Match<G, H> {
                 }
                 Some(word) => match self.engine.game().read_move(state, word) {
                     Ok(mv) => return Ok(Turn::Move(mv)),
-                    Err(reason) => say!("Try again: {reason}. Type {}, or hint, undo or quit.", G::MOVE_WORD),
+                    Err(reason) => {
+                        say!("Try again: {reason}. Type {}, or hint, undo or quit.", G::MOVE_WORD)
+                    }
                 },
             }
         }
@@ -184,7 +196,9 @@ impl Words {
         }
         let word = self.waiting.pop_front();
         match &word {
-            Some(word) if !was_typed => say!("{prompt}{}", word.chars().take(24).collect::<String>().escape_debug()),
+            Some(word) if !was_typed => {
+                say!("{prompt}{}", word.chars().take(24).collect::<String>().escape_debug())
+            }
             None if was_typed => say!(),
             _ => {}
         }
@@ -196,7 +210,8 @@ impl Words {
         if self.waiting.is_empty() {
             self.read_line()?;
         }
-        let choice = self.waiting.front().and_then(|word| choices.iter().position(|choice| choice == word));
+        let choice =
+            self.waiting.front().and_then(|word| choices.iter().position(|choice| choice == word));
         Ok(choice.inspect(|_| drop(self.waiting.pop_front())))
     }
 
@@ -204,10 +219,13 @@ impl Words {
         let mut line = Vec::new();
         let length = io::stdin().lock().take(Self::MOST_LINE_BYTES).read_until(b'\n', &mut line)?;
         if length as u64 == Self::MOST_LINE_BYTES {
-            return Err(format!("a line of input is longer than the limit of {length} bytes").into());
+            return Err(
+                format!("a line of input is longer than the limit of {length} bytes").into()
+            );
         }
         let line = String::from_utf8_lossy(&line).to_lowercase();
-        let words = line.split(|letter: char| letter.is_whitespace() || matches!(letter, ',' | '\u{feff}'));
+        let words =
+            line.split(|letter: char| letter.is_whitespace() || matches!(letter, ',' | '\u{feff}'));
         self.waiting.extend(words.filter(|word| !word.is_empty()).map(String::from));
         self.has_ended = length == 0;
         self.has_had_any |= !self.waiting.is_empty();

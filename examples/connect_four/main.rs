@@ -72,7 +72,8 @@ fn solve_all(path: &Path, options: &Options) -> Fallible<Exit> {
         if let Some(payoff) = verdict.payoff() {
             say!("{moves} {}", position.for_max(payoff));
         } else {
-            let ends = [*verdict.range().start(), *verdict.range().end()].map(|end| position.for_max(end));
+            let ends =
+                [*verdict.range().start(), *verdict.range().end()].map(|end| position.for_max(end));
             say!("{moves} {}..{}", ends[0].min(ends[1]), ends[0].max(ends[1]));
             worst = worst.max(Exit::NotSolved);
         }
@@ -83,7 +84,9 @@ fn solve_all(path: &Path, options: &Options) -> Fallible<Exit> {
 fn position_after(moves: &str) -> Result<Position, String> {
     let mut digits = (1..).zip(moves.split_inclusive(|_| true));
     digits.try_fold(Position::default(), |position, (number, digit)| {
-        let column = ConnectFour.read_move(&position, digit).map_err(|why| format!("at move {number}, {why}"))?;
+        let column = ConnectFour
+            .read_move(&position, digit)
+            .map_err(|why| format!("at move {number}, {why}"))?;
         Ok(ConnectFour.play(&position, &column))
     })
 }
@@ -94,7 +97,9 @@ impl Playable for ConnectFour {
 
     fn draw(&self, position: &Position) -> String {
         let stone = |column, row| position.stone_at(column, row).map_or(".", Self::side);
-        let row = |row| (0..WIDTH).map(|column| format!(" {}", stone(column, row))).collect::<String>() + "\n";
+        let row = |row| {
+            (0..WIDTH).map(|column| format!(" {}", stone(column, row))).collect::<String>() + "\n"
+        };
         (0..HEIGHT).rev().map(row).collect::<String>() + " 1 2 3 4 5 6 7"
     }
 
@@ -104,7 +109,9 @@ impl Playable for ConnectFour {
 
     fn read_move(&self, position: &Position, word: &str) -> Result<u8, String> {
         match word.parse() {
-            Ok(1..=WIDTH) if self.payoff(position).is_some() => Err("the game is already over".to_owned()),
+            Ok(1..=WIDTH) if self.payoff(position).is_some() => {
+                Err("the game is already over".to_owned())
+            }
             Ok(number @ 1..=WIDTH) if position.has_room(number - 1) => Ok(number - 1),
             Ok(1..=WIDTH) => Err(format!("column {word} is full")),
             _ => Err(format!("{} is not a column from 1 to 7", quoted(word))),

@@ -57,7 +57,11 @@ impl Position {
 
     pub fn stone_at(&self, column: u8, row: u8) -> Option<Player> {
         let (cell, mover) = (1 << (7 * column + row), ConnectFour.to_move(self));
-        (self.taken & cell != 0).then_some(if self.own & cell != 0 { mover } else { mover.opponent() })
+        (self.taken & cell != 0).then_some(if self.own & cell != 0 {
+            mover
+        } else {
+            mover.opponent()
+        })
     }
 
     /// How good it looks for Max: threats count most, and then stones near the middle.
@@ -67,7 +71,9 @@ impl Position {
             let beside = (stones & (cells_of(2) | cells_of(4))).count_ones();
             (6 * threats.count_ones() + 2 * middle + beside) as i32
         };
-        self.for_max(worth(self.own, self.own_threats) - worth(self.own ^ self.taken, self.other_threats))
+        self.for_max(
+            worth(self.own, self.own_threats) - worth(self.own ^ self.taken, self.other_threats),
+        )
     }
 
     /// Turns the view of the side to move into Max's, and back.
@@ -149,13 +155,15 @@ impl Game for ConnectFour {
     /// A win if there is one; else the safe moves, those that make the most threats first.
     #[inline]
     fn candidate_moves(&self, position: &Position) -> impl IntoIterator<Item = u8> {
-        let choices = [position.playable() & position.own_threats, position.safe(), position.playable()];
+        let choices =
+            [position.playable() & position.own_threats, position.safe(), position.playable()];
         let mut cells = choices.into_iter().find(|&cells| cells != 0).unwrap_or(0);
         // A bit for each move: the more threats and the nearer the middle, the higher.
         let mut ranked = 0_u64;
         while cells != 0 {
             let column = cells.trailing_zeros() as usize / 7;
-            let threats = completions(position.own | 1 << cells.trailing_zeros()) & BOARD & !position.taken;
+            let threats =
+                completions(position.own | 1 << cells.trailing_zeros()) & BOARD & !position.taken;
             ranked |= 1 << (8 * threats.count_ones().min(7) + [1, 3, 5, 6, 4, 2, 0][column]);
             cells &= cells - 1;
         }

@@ -49,7 +49,9 @@ fn given_boards(options: &Options) -> Fallible<Option<Vec<Result<Board, BoardErr
     };
     match boards.len() {
         0 => Err("there is no board in the input".into()),
-        count @ 2.. if options.tree.is_some() => Err(format!("--tree draws one board, but there are {count}").into()),
+        count @ 2.. if options.tree.is_some() => {
+            Err(format!("--tree draws one board, but there are {count}").into())
+        }
         _ => Ok(Some(boards)),
     }
 }
@@ -58,7 +60,8 @@ fn solve_all(options: &Options, boards: Vec<Result<Board, BoardError>>) -> Falli
     let mut solver = Solver::new(options, cli::cancel_on_interrupt()?);
     let mut worst = Exit::Solved;
     for (index, board) in boards.into_iter().enumerate() {
-        let paired = board.map_err(Into::into).and_then(|board| Ok((board, options.goal.for_board(board)?)));
+        let paired =
+            board.map_err(Into::into).and_then(|board| Ok((board, options.goal.for_board(board)?)));
         let exit = match paired {
             Ok((board, goal)) => {
                 if index > 0 && !options.json {

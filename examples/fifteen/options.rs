@@ -80,9 +80,13 @@ impl Options {
     /// Refuses what clap cannot see to be wrong.
     pub fn check(&self) -> Fallible {
         // A board may begin with `-`, so a mistyped flag arrives as one.
-        let is_flag = |text: &&str| text.starts_with('-') && !text.contains(|letter: char| letter.is_ascii_digit());
+        let is_flag = |text: &&str| {
+            text.starts_with('-') && !text.contains(|letter: char| letter.is_ascii_digit())
+        };
         if let Some(flag) = self.board.as_deref().filter(is_flag) {
-            return Err(format!("{} is neither a flag nor a board; see --help", quoted(flag)).into());
+            return Err(
+                format!("{} is neither a flag nor a board; see --help", quoted(flag)).into()
+            );
         }
         if self.tables.is_some() && !matches!(self.heuristic, Estimate::Pdb | Estimate::PdbLarge) {
             return Err("--tables needs --heuristic pdb or pdb-large".into());
@@ -102,7 +106,10 @@ impl Options {
 }
 
 fn parse_weight(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|weight| (1.0..=1e6).contains(weight)).ok_or("expected a number from 1 to 1e6")
+    text.parse()
+        .ok()
+        .filter(|weight| (1.0..=1e6).contains(weight))
+        .ok_or("expected a number from 1 to 1e6")
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -133,15 +140,19 @@ pub enum Goal {
     Given(Board),
 }
 
-pub const NAMED_GOALS: [(&str, fn(Shape) -> Board); 3] =
-    [("blank-last", Board::blank_last), ("blank-first", Board::blank_first), ("snail", Board::snail)];
+pub const NAMED_GOALS: [(&str, fn(Shape) -> Board); 3] = [
+    ("blank-last", Board::blank_last),
+    ("blank-first", Board::blank_first),
+    ("snail", Board::snail),
+];
 
 impl Goal {
     fn parse(text: &str) -> Result<Self, String> {
         match NAMED_GOALS.iter().find(|(name, _)| *name == text) {
             Some(&(_, goal)) => Ok(Self::Named(goal)),
-            None => (text.parse().map(Self::Given))
-                .map_err(|error| format!("expected blank-last, blank-first, snail or a board ({error})")),
+            None => (text.parse().map(Self::Given)).map_err(|error| {
+                format!("expected blank-last, blank-first, snail or a board ({error})")
+            }),
         }
     }
 
@@ -156,9 +167,12 @@ impl Goal {
         match self {
             Self::Named(goal) => Ok(goal(board.shape())),
             Self::Given(goal) if goal.shape() == board.shape() => Ok(goal),
-            Self::Given(goal) => {
-                Err(format!("the board {board:#} is {}, but the goal is {}", board.shape(), goal.shape()).into())
-            }
+            Self::Given(goal) => Err(format!(
+                "the board {board:#} is {}, but the goal is {}",
+                board.shape(),
+                goal.shape()
+            )
+            .into()),
         }
     }
 }

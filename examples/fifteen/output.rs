@@ -49,13 +49,17 @@ fn in_words(options: &Options, board: Board, goal: Board, report: &Solved) -> Fa
         (Status::Stopped(reason), Some(length)) => {
             say!("Stopped ({reason}): found {length}, and it needs at least {bound}.");
         }
-        (_, length) => say!("Within the weight: {}, and it needs at least {bound}.", length.unwrap_or_default()),
+        (_, length) => say!(
+            "Within the weight: {}, and it needs at least {bound}.",
+            length.unwrap_or_default()
+        ),
     }
     if let Some(solution) = report.solution().filter(|solution| solution.cost() > 0) {
         let tiles = tiles(solution);
         say!("Slide the tiles: {}", tiles.iter().map(u8::to_string).collect::<Vec<_>>().join(" "));
         say!("Or move the blank: {}", blank_moves(solution));
-        for (index, board) in solution.states().iter().skip(1).enumerate().filter(|_| options.steps) {
+        for (index, board) in solution.states().iter().skip(1).enumerate().filter(|_| options.steps)
+        {
             let (tile, way) = (tiles[index], solution.actions()[index]);
             say!("\nMove {}: tile {tile} (blank {way})\n{board}", index + 1);
         }
@@ -71,7 +75,9 @@ fn explain_unsolvable(board: Board) -> Fallible {
     say!("swaps that would sort a board and the blank's distance from its place must be both");
     say!("even or both odd. Here they are not, as in half of all boards.");
     match NAMED_GOALS.iter().find(|(_, goal)| board.can_reach(goal(board.shape()))) {
-        Some((name, goal)) => say!("It can reach the goal {:#}: try --goal {name}", goal(board.shape())),
+        Some((name, goal)) => {
+            say!("It can reach the goal {:#}: try --goal {name}", goal(board.shape()))
+        }
         None => say!("Swapping any two tiles would make it solvable."),
     }
     Ok(())

@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 
 use indicatif::HumanCount;
 use spielbaum::fifteen::{
-    Board, Direction, LinearConflict, Manhattan, MisplacedTiles, PatternDatabase, PatternSize, Puzzle, TableError,
+    Board, Direction, LinearConflict, Manhattan, MisplacedTiles, PatternDatabase, PatternSize,
+    Puzzle, TableError,
 };
 use spielbaum::{CancelToken, Heuristic, IdaStar, LeastCost, Limits, Progress, Recording, Report};
 
@@ -26,7 +27,12 @@ pub struct Solver<'a> {
 impl<'a> Solver<'a> {
     pub fn new(options: &'a Options, interrupt: CancelToken) -> Self {
         let limits = cli::time_limit(options.time_limit).with_memory(options.memory_limit);
-        Self { options, limits: limits.with_cancel(interrupt.clone()), interrupt, tables: HashMap::new() }
+        Self {
+            options,
+            limits: limits.with_cancel(interrupt.clone()),
+            interrupt,
+            tables: HashMap::new(),
+        }
     }
 
     pub fn solve(&mut self, board: Board, goal: Board) -> Fallible<Solved> {
@@ -37,7 +43,8 @@ impl<'a> Solver<'a> {
             Estimate::Pdb => PatternSize::Standard,
             Estimate::PdbLarge => PatternSize::Large,
         };
-        let needs_tables = self.options.tables.is_some() || (board != goal && board.can_reach(goal));
+        let needs_tables =
+            self.options.tables.is_some() || (board != goal && board.can_reach(goal));
         if needs_tables
             && !self.tables.contains_key(&goal)
             && let Some(tables) = self.load_or_build(goal, size)?
@@ -51,27 +58,36 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn search(&self, board: Board, goal: Board, heuristic: impl Heuristic<Board, u32> + Sync) -> Fallible<Solved> {
+    fn search(
+        &self,
+        board: Board,
+        goal: Board,
+        heuristic: impl Heuristic<Board, u32> + Sync,
+    ) -> Fallible<Solved> {
         let spinner = cli::spinner();
         let progress = |progress: &Progress<Solved>| {
             let (bound, nodes) = (progress.lower_bound(), HumanCount(progress.stats().generated()));
             if !progress.is_improvement() {
-                spinner.set_message(format!("at least {bound} moves, {nodes} nodes (Ctrl-C stops)"));
+                spinner
+                    .set_message(format!("at least {bound} moves, {nodes} nodes (Ctrl-C stops)"));
             }
         };
         let (puzzle, Options { weight, threads, .. }) = (Puzzle::new(goal), self.options);
         if let Some(picture) = &self.options.tree {
             let mut engine = LeastCost::new(puzzle, heuristic).with_weight(*weight);
-            let (report, tree) = engine.record(&board, &self.limits, Recording::new().with_max_nodes(300))?;
+            let (report, tree) =
+                engine.record(&board, &self.limits, Recording::new().with_max_nodes(300))?;
             picture.draw(&tree.diagram_with(Board::to_string, |way| format!("blank {way}")))?;
             return Ok(report);
         }
         Ok(match self.options.engine() {
-            Engine::LeastCost => {
-                LeastCost::new(puzzle, heuristic).with_weight(*weight).solve_with(&board, &self.limits, progress)?
-            }
-            Engine::IdaStar => (IdaStar::new(puzzle, heuristic).with_weight(*weight).with_threads(*threads))
+            Engine::LeastCost => LeastCost::new(puzzle, heuristic)
+                .with_weight(*weight)
                 .solve_with(&board, &self.limits, progress)?,
+            Engine::IdaStar => {
+                (IdaStar::new(puzzle, heuristic).with_weight(*weight).with_threads(*threads))
+                    .solve_with(&board, &self.limits, progress)?
+            }
         })
     }
 
@@ -96,7 +112,11 @@ impl<'a> Solver<'a> {
         let spinner = cli::spinner();
         let built = PatternDatabase::build(goal, size, |done| {
             spinner.set_message(format!("building the pattern tables: {:.0}%", 100.0 * done));
-            if self.interrupt.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if self.interrupt.is_cancelled() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         match built {
             Err(TableError::Cancelled) => Ok(None),

@@ -34,7 +34,10 @@ pub fn walk_through() -> Fallible {
         }
     }
     let (tiles, expanded) = (output::tiles(solution), report.stats().expanded());
-    say!("\nSolved in {} moves by sliding {tiles:?}, with {expanded} boards expanded.", solution.cost());
+    say!(
+        "\nSolved in {} moves by sliding {tiles:?}, with {expanded} boards expanded.",
+        solution.cost()
+    );
     say!("Harder boards need a sharper estimate: pattern databases.\n");
     Ok(())
 }

@@ -3,6 +3,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod endgames;
 mod rules;
 
 use std::process::ExitCode;
@@ -12,6 +13,7 @@ use clap::{Parser, value_parser};
 use common::cli::{self, Exit, Fallible};
 use common::input::quoted;
 use common::play::{Match, Playable, Turns, Words};
+use endgames::WithEndings;
 use indicatif::HumanCount;
 use rules::{Kalah, MOST_HOLES, MOST_SEEDS, Position};
 use serde_json::json;
@@ -70,7 +72,9 @@ fn main() -> ExitCode {
 
 fn solve(kalah: Kalah, options: &Options) -> Fallible<Exit> {
     let limits = cli::time_limit(options.time_limit).with_cancel(cli::cancel_on_interrupt()?);
-    let mut solver = Solver::new(kalah).with_threads(options.threads).with_table_size(1 << 30);
+    // The last third of the seeds is a good trade between filling the endings and searching.
+    let game = WithEndings::new(kalah, 2 * kalah.holes * usize::from(options.seeds) / 3);
+    let mut solver = Solver::new(game).with_threads(options.threads).with_table_size(1 << 30);
     let spinner = cli::spinner();
     let verdict = solver.solve_with(&kalah.start(options.seeds), &limits, |progress| {
         let (range, nodes) = (progress.range(), HumanCount(progress.stats().expanded()));
@@ -94,7 +98,9 @@ fn solve(kalah: Kalah, options: &Options) -> Fallible<Exit> {
             })
         ),
         None => say!("The first player's margin is {lowest}, starting with pit {best} ({stats})."),
-        Some(reason) => say!("Stopped ({reason}): the margin is from {lowest} to {highest} ({stats})."),
+        Some(reason) => {
+            say!("Stopped ({reason}): the margin is from {lowest} to {highest} ({stats}).")
+        }
     }
     Ok(if verdict.stopped().is_none() { Exit::Solved } else { Exit::NotSolved })
 }

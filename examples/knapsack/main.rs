@@ -46,7 +46,9 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
         absolute_gap: (options.gap * greedy_value as f64) as u64,
         relative_gap: 0.0,
     };
-    let describe = |cost, bound| format!("value {}, upper bound {}", knapsack.value_at(cost), knapsack.value_at(bound));
+    let describe = |cost, bound| {
+        format!("value {}, upper bound {}", knapsack.value_at(cost), knapsack.value_at(bound))
+    };
     let report = job.run(options, describe)?;
 
     let solution = report.solution().ok_or("the search lost the packing that it started from")?;
@@ -54,11 +56,21 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
     let mut items: Vec<_> = taken.map(|(item, _)| item.number).collect();
     items.sort_unstable();
     if options.json {
-        let [value, bound] = [solution.cost(), report.lower_bound()].map(|cost| knapsack.value_at(cost));
-        let (status, seconds) = (cli::status_word(report.status()), report.stats().elapsed().as_secs_f64());
-        say!("{}", json!({"status": status, "value": value, "upper_bound": bound, "items": items, "seconds": seconds}));
+        let [value, bound] =
+            [solution.cost(), report.lower_bound()].map(|cost| knapsack.value_at(cost));
+        let (status, seconds) =
+            (cli::status_word(report.status()), report.stats().elapsed().as_secs_f64());
+        say!(
+            "{}",
+            json!({"status": status, "value": value, "upper_bound": bound, "items": items, "seconds": seconds})
+        );
     } else {
-        say!("{}: {} ({})", report.status(), describe(solution.cost(), report.lower_bound()), report.stats());
+        say!(
+            "{}: {} ({})",
+            report.status(),
+            describe(solution.cost(), report.lower_bound()),
+            report.stats()
+        );
         say!("Items: {}", items.iter().map(usize::to_string).collect::<Vec<_>>().join(" "));
     }
     Ok(Exit::after(report.status()))

@@ -54,7 +54,11 @@ impl Knapsack {
     /// Takes each item that still fits; gives the decisions and their value.
     pub fn greedy(&self) -> (Vec<bool>, u64) {
         let (mut room, mut value) = (self.capacity, 0);
-        let decide = |item: &Item| room.checked_sub(item.weight).map(|left| (room, value) = (left, value + item.value)).is_some();
+        let decide = |item: &Item| {
+            room.checked_sub(item.weight)
+                .map(|left| (room, value) = (left, value + item.value))
+                .is_some()
+        };
         (self.items.iter().map(decide).collect(), value)
     }
 }
@@ -88,7 +92,9 @@ impl Heuristic<Packing, u64> for &Knapsack {
         let full = self.sums[packing.decided].1 + packing.room;
         let cut = self.sums.partition_point(|&(_, weight)| weight <= full) - 1;
         let (value, weight) = self.sums[cut];
-        let piece = |item: &Item| u128::from(full - weight) * u128::from(item.value) / u128::from(item.weight);
+        let piece = |item: &Item| {
+            u128::from(full - weight) * u128::from(item.value) / u128::from(item.weight)
+        };
         self.value_at(value) - self.items.get(cut).map_or(0, piece) as u64
     }
 }

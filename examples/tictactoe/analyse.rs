@@ -28,23 +28,38 @@ pub fn run(options: &Options, board: Board) -> Fallible {
     }
 
     // The textbook engines make one pass, so they look as far as the analysis came.
-    let depth = options.depth.unwrap_or(if analysis.is_exact() { board.shape().cells() as u32 } else { analysis.depth() });
-    let minimax = |is_pruning| Minimax::new(TicTacToe, OpenLines).with_pruning(is_pruning).with_depth(depth);
+    let depth = options.depth.unwrap_or(if analysis.is_exact() {
+        board.shape().cells() as u32
+    } else {
+        analysis.depth()
+    });
+    let minimax =
+        |is_pruning| Minimax::new(TicTacToe, OpenLines).with_pruning(is_pruning).with_depth(depth);
     if !options.json && !board.is_over() {
         let limits = limits.clone().with_nodes(1_000_000);
         say!("\nPositions generated to find the best move:");
         for (name, decision) in [
             ("minimax", minimax(false).search(&board, &limits)?),
             ("textbook alpha-beta", minimax(true).search(&board, &limits)?),
-            ("tuned engine", AlphaBeta::new(TicTacToe, OpenLines).with_depth(depth).search(&board, &limits)?),
+            (
+                "tuned engine",
+                AlphaBeta::new(TicTacToe, OpenLines).with_depth(depth).search(&board, &limits)?,
+            ),
         ] {
-            let (more, stopped) = if decision.stopped().is_some() { ("over ", " (stopped)") } else { ("", "") };
-            say!("  {name:<20}{:>15}{stopped}", format!("{more}{}", HumanCount(decision.stats().generated())));
+            let (more, stopped) =
+                if decision.stopped().is_some() { ("over ", " (stopped)") } else { ("", "") };
+            say!(
+                "  {name:<20}{:>15}{stopped}",
+                format!("{more}{}", HumanCount(decision.stats().generated()))
+            );
         }
     }
     if let Some(picture) = &options.tree {
-        let (_, tree) = minimax(true).record(&board, &limits, Recording::new().with_max_nodes(300))?;
-        let rows = |board: &Board| board.to_string().lines().take(board.shape().height()).collect::<Vec<_>>().join("\n");
+        let (_, tree) =
+            minimax(true).record(&board, &limits, Recording::new().with_max_nodes(300))?;
+        let rows = |board: &Board| {
+            board.to_string().lines().take(board.shape().height()).collect::<Vec<_>>().join("\n")
+        };
         picture.draw(&tree.diagram_with(rows, Cell::to_string))?;
     }
     Ok(())
@@ -71,7 +86,8 @@ fn as_json(board: Board, analysis: &Analysis<Cell>) -> serde_json::Value {
 fn in_words(board: Board, analysis: &Analysis<Cell>) -> Fallible {
     say!("{board:#}\n");
     let Some(best) = analysis.best() else {
-        let result = board.winner().map_or("a draw".to_owned(), |winner| format!("{winner} has won"));
+        let result =
+            board.winner().map_or("a draw".to_owned(), |winner| format!("{winner} has won"));
         say!("The game is over: {result}.");
         return Ok(());
     };
@@ -83,8 +99,15 @@ fn in_words(board: Board, analysis: &Analysis<Cell>) -> Fallible {
     say!("{} to move. Scores are from X's side ({reach}).", board.to_move());
     for scored in analysis.moves() {
         let mark = if scored.score() == best.score() { "  <- best" } else { "" };
-        say!("  cell {:>2}: {}{mark}", scored.mv(), TicTacToe::describe(scored.score(), scored.is_exact()));
+        say!(
+            "  cell {:>2}: {}{mark}",
+            scored.mv(),
+            TicTacToe::describe(scored.score(), scored.is_exact())
+        );
     }
-    say!("Expected play: {}", best.line().iter().map(Cell::to_string).collect::<Vec<_>>().join(" "));
+    say!(
+        "Expected play: {}",
+        best.line().iter().map(Cell::to_string).collect::<Vec<_>>().join(" ")
+    );
     Ok(())
 }

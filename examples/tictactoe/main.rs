@@ -43,7 +43,8 @@ fn play(options: &Options) -> Fallible {
         Some(Side::None) => None,
         None => Some(ask_for_side(&mut words)?),
     };
-    Match { engine: options.engine(), limits: options.limits(start.shape()), handicap }.play(start, person, &mut words)
+    Match { engine: options.engine(), limits: options.limits(start.shape()), handicap }
+        .play(start, person, &mut words)
 }
 
 /// X, unless the input begins with `o`; so piped moves need not name a side.
@@ -68,7 +69,8 @@ impl Playable for TicTacToe {
     }
 
     fn read_move(&self, board: &Board, word: &str) -> Result<Cell, String> {
-        let number = word.parse().map_err(|_| format!("{} is not a cell's number", quoted(word)))?;
+        let number =
+            word.parse().map_err(|_| format!("{} is not a cell's number", quoted(word)))?;
         let cell = self.moves(board).into_iter().find(|cell| cell.number() == number);
         cell.ok_or_else(|| board.play(number).err().map_or_else(String::new, |why| why.to_string()))
     }

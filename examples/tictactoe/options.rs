@@ -91,7 +91,11 @@ impl Options {
             (None, None) => text.parse()?,
             (Some(size), None) => match text.parse::<Board>() {
                 // The board may name a run length of its own.
-                Ok(board) if Shape::new(board.shape().width(), board.shape().height()) == Ok(size) => board,
+                Ok(board)
+                    if Shape::new(board.shape().width(), board.shape().height()) == Ok(size) =>
+                {
+                    board
+                }
                 _ => Board::parse_with_shape(text, size)?,
             },
             (size, Some(_)) => {

@@ -36,7 +36,11 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
         None => built_in(),
     };
     if !options.json {
-        say!("{} cities{}", distances.len(), if options.file.is_none() { ", built in" } else { "" });
+        say!(
+            "{} cities{}",
+            distances.len(),
+            if options.file.is_none() { ", built in" } else { "" }
+        );
     }
     let tour = quick_tour::find(&distances);
     let job = Job {
@@ -48,15 +52,20 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
         absolute_gap: 0,
         relative_gap: options.gap,
     };
-    let report = job.run(options, |cost, bound| format!("best tour {cost}, lower bound {bound}"))?;
+    let report =
+        job.run(options, |cost, bound| format!("best tour {cost}, lower bound {bound}"))?;
 
     let solution = report.solution().ok_or("the search lost the tour that it started from")?;
     // Numbered from 1 as in the file, and without the return to the first city.
-    let tour: Vec<_> = solution.states().iter().take(distances.len()).map(|route| route.city + 1).collect();
+    let tour: Vec<_> =
+        solution.states().iter().take(distances.len()).map(|route| route.city + 1).collect();
     let (cost, bound, stats) = (solution.cost(), report.lower_bound(), report.stats());
     if options.json {
         let (status, seconds) = (cli::status_word(report.status()), stats.elapsed().as_secs_f64());
-        say!("{}", json!({"status": status, "cost": cost, "lower_bound": bound, "tour": tour, "seconds": seconds}));
+        say!(
+            "{}",
+            json!({"status": status, "cost": cost, "lower_bound": bound, "tour": tour, "seconds": seconds})
+        );
     } else {
         say!("{}: cost {cost}, lower bound {bound} ({stats})", report.status());
         say!("Tour: {}", tour.iter().map(usize::to_string).collect::<Vec<_>>().join(" "));
@@ -67,7 +76,9 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
 /// Forty cities, scattered over a square.
 fn built_in() -> Distances {
     let mut random = fastrand::Rng::with_seed(5);
-    let cities: Vec<[f64; 2]> = (0..40).map(|_| [(); 2].map(|()| random.u16(..1000).into())).collect();
-    let distance = |from: &[f64; 2], to: &[f64; 2]| (from[0] - to[0]).hypot(from[1] - to[1]).round() as u64;
+    let cities: Vec<[f64; 2]> =
+        (0..40).map(|_| [(); 2].map(|()| random.u16(..1000).into())).collect();
+    let distance =
+        |from: &[f64; 2], to: &[f64; 2]| (from[0] - to[0]).hypot(from[1] - to[1]).round() as u64;
     cities.iter().map(|from| cities.iter().map(|to| distance(from, to)).collect()).collect()
 }

@@ -6,13 +6,22 @@ use crate::tours::Distances;
 pub const SCALE: i64 = 1024;
 
 pub fn applied(distances: &Distances, penalties: &[i64]) -> Vec<Vec<i64>> {
-    let row = |(row, own): (&Vec<u64>, &i64)| row.iter().zip(penalties).map(|(&length, other)| length as i64 * SCALE + own + other).collect();
+    let row = |(row, own): (&Vec<u64>, &i64)| {
+        row.iter()
+            .zip(penalties)
+            .map(|(&length, other)| length as i64 * SCALE + own + other)
+            .collect()
+    };
     distances.iter().zip(penalties).map(row).collect()
 }
 
 /// The length of the shortest tree that joins `cities` (Prim), telling `on_edge` of its edges.
 #[inline]
-pub fn shortest_tree(lengths: &[Vec<i64>], cities: &mut [usize], mut on_edge: impl FnMut(usize, usize)) -> i64 {
+pub fn shortest_tree(
+    lengths: &[Vec<i64>],
+    cities: &mut [usize],
+    mut on_edge: impl FnMut(usize, usize),
+) -> i64 {
     // The cities before `outside` are not yet joined; each has its shortest link to those that are.
     let (mut links, mut total) = ([(i64::MAX, 0); 64], 0);
     for outside in (1..cities.len()).rev() {
@@ -38,11 +47,13 @@ pub fn find(distances: &Distances, some_tours_length: u64) -> Vec<i64> {
     for _ in (0..1500).filter(|_| count >= 3) {
         let lengths = applied(distances, &penalties);
         let mut surplus = vec![-2_i64; count];
-        let mut add_edge = |from: usize, to: usize| [from, to].into_iter().for_each(|city| surplus[city] += 1);
+        let mut add_edge =
+            |from: usize, to: usize| [from, to].into_iter().for_each(|city| surplus[city] += 1);
 
         // A tree of the other cities, and the two shortest edges of city 0.
         let mut others: Vec<usize> = (1..count).collect();
-        let mut bound = shortest_tree(&lengths, &mut others, &mut add_edge) - 2 * penalties.iter().sum::<i64>();
+        let mut bound =
+            shortest_tree(&lengths, &mut others, &mut add_edge) - 2 * penalties.iter().sum::<i64>();
         others.sort_by_key(|&city| lengths[0][city]);
         for &city in &others[..2] {
             bound += lengths[0][city];
@@ -54,7 +65,10 @@ pub fn find(distances: &Distances, some_tours_length: u64) -> Vec<i64> {
         }
         let norm: i64 = surplus.iter().map(|surplus| surplus * surplus).sum();
         let step = pace * (some_tours_length as i64 * SCALE - best.0) as f64 / norm.max(1) as f64;
-        penalties.iter_mut().zip(surplus).for_each(|(penalty, surplus)| *penalty += (step * surplus as f64).round() as i64);
+        penalties
+            .iter_mut()
+            .zip(surplus)
+            .for_each(|(penalty, surplus)| *penalty += (step * surplus as f64).round() as i64);
         pace *= 0.995;
     }
     best.1

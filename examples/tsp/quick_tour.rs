@@ -8,7 +8,8 @@ pub fn length(distances: &Distances, tour: &[usize]) -> u64 {
 
 /// The best of some greedy tours with their crossings undone. It begins at city 0.
 pub fn find(distances: &Distances) -> Vec<usize> {
-    let tours = (0..distances.len()).map(|first| untangled(distances, nearest_neighbours(distances, first)));
+    let tours = (0..distances.len())
+        .map(|first| untangled(distances, nearest_neighbours(distances, first)));
     let mut best = tours.min_by_key(|tour| length(distances, tour)).unwrap_or_default();
     let home = best.iter().position(|&city| city == 0).unwrap_or(0);
     best.rotate_left(home);
@@ -19,7 +20,8 @@ fn nearest_neighbours(distances: &Distances, first: usize) -> Vec<usize> {
     let mut tour: Vec<usize> = (0..distances.len()).collect();
     tour.swap(0, first);
     for next in 1..tour.len() {
-        let nearest = (next..tour.len()).min_by_key(|&index| distances[tour[next - 1]][tour[index]]);
+        let nearest =
+            (next..tour.len()).min_by_key(|&index| distances[tour[next - 1]][tour[index]]);
         tour.swap(next, nearest.unwrap_or(next));
     }
     tour
@@ -29,9 +31,14 @@ fn nearest_neighbours(distances: &Distances, first: usize) -> Vec<usize> {
 fn untangled(distances: &Distances, mut tour: Vec<usize>) -> Vec<usize> {
     let (count, mut has_changed) = (tour.len(), true);
     while std::mem::take(&mut has_changed) {
-        for (first, last) in (1..count).flat_map(|first| (first + 1..count).map(move |last| (first, last))) {
-            let [before, start, end, after] = [first - 1, first, last, (last + 1) % count].map(|index| tour[index]);
-            if distances[before][end] + distances[start][after] < distances[before][start] + distances[end][after] {
+        for (first, last) in
+            (1..count).flat_map(|first| (first + 1..count).map(move |last| (first, last)))
+        {
+            let [before, start, end, after] =
+                [first - 1, first, last, (last + 1) % count].map(|index| tour[index]);
+            if distances[before][end] + distances[start][after]
+                < distances[before][start] + distances[end][after]
+            {
                 tour[first..=last].reverse();
                 has_changed = true;
             }

@@ -74,7 +74,9 @@ impl Heuristic<Route, u64> for SpanningTree {
         }
         let cities = &mut cities[..count];
         let nearest = |from: usize| cities.iter().map(|&city| self.lengths[from][city]).min();
-        let ends = nearest(route.city).zip(nearest(0)).map_or(self.lengths[route.city][0], |(out, home)| out + home);
+        let ends = nearest(route.city)
+            .zip(nearest(0))
+            .map_or(self.lengths[route.city][0], |(out, home)| out + home);
         let inner: i64 = cities.iter().map(|&city| 2 * self.penalties[city]).sum();
         let penalties = inner + self.penalties[route.city] + self.penalties[0];
         let scaled = ends + penalties::shortest_tree(&self.lengths, cities, |_, _| {}) - penalties;

@@ -147,7 +147,12 @@ impl<State, Step> Findings<State, Step> {
     }
 
     /// Notes a failure `steps` from the start, unless the rule has one that is no further.
-    pub(super) fn note(&mut self, rule: Rule, steps: usize, failure: impl FnOnce() -> (Vec<Step>, State, String)) {
+    pub(super) fn note(
+        &mut self,
+        rule: Rule,
+        steps: usize,
+        failure: impl FnOnce() -> (Vec<Step>, State, String),
+    ) {
         if !self.failures.iter().any(|known| known.rule == rule && known.path.len() <= steps) {
             let (path, state, detail) = failure();
             self.failures.retain(|known| known.rule != rule);
@@ -159,7 +164,11 @@ impl<State, Step> Findings<State, Step> {
 impl<State, Step: Debug> fmt::Display for Findings<State, Step> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { failures, visited, solved } = self;
-        write!(f, "{} broken rules in {visited} states, of which {solved} were solved", failures.len())?;
+        write!(
+            f,
+            "{} broken rules in {visited} states, of which {solved} were solved",
+            failures.len()
+        )?;
         failures.iter().try_for_each(|failure| write!(f, "\n- {failure}"))
     }
 }

@@ -53,7 +53,12 @@ impl Default for Playouts {
 /// It looks at every position on the way, and solves those near the end by plain minimax to test
 /// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`] is a suspicion, drawn from
 /// the results; every other failure is certain.
-pub fn game<G: Game>(game: G, heuristic: impl Heuristic<G::State, i32>, start: &G::State, playouts: Playouts) -> Findings<G::State, G::Move> {
+pub fn game<G: Game>(
+    game: G,
+    heuristic: impl Heuristic<G::State, i32>,
+    start: &G::State,
+    playouts: Playouts,
+) -> Findings<G::State, G::Move> {
     let mut checker = Checker {
         game,
         heuristic,
@@ -101,7 +106,9 @@ impl<G: Game> Default for Trend<G> {
 
 impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
     fn note(&mut self, rule: Rule, ply: usize, detail: impl Into<String>) {
-        self.findings.note(rule, ply, || (self.moves[..ply].to_vec(), self.states[ply].clone(), detail.into()));
+        self.findings.note(rule, ply, || {
+            (self.moves[..ply].to_vec(), self.states[ply].clone(), detail.into())
+        });
     }
 
     fn play_out(&mut self, start: &G::State, max_plies: usize, random: &mut Rng) {
@@ -119,12 +126,21 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
             let mv = legal.swap_remove(random.u64(..legal.len() as u64) as usize);
             let child = self.game.play(&state, &mv);
             let estimates = self.game.payoff(&child).is_none().then(|| {
-                (self.heuristic.update(&state, self.heuristic.estimate(&state), &child), self.heuristic.estimate(&child))
+                (
+                    self.heuristic.update(&state, self.heuristic.estimate(&state), &child),
+                    self.heuristic.estimate(&child),
+                )
             });
             self.states.push(child);
             self.moves.push(mv);
-            if let Some((updated, estimate)) = estimates.filter(|(updated, estimate)| updated != estimate) {
-                self.note(Rule::WrongUpdate, ply + 1, format!("`update` gives {updated}, but `estimate` gives {estimate}"));
+            if let Some((updated, estimate)) =
+                estimates.filter(|(updated, estimate)| updated != estimate)
+            {
+                self.note(
+                    Rule::WrongUpdate,
+                    ply + 1,
+                    format!("`update` gives {updated}, but `estimate` gives {estimate}"),
+                );
             }
         }
         self.findings.visited += self.states.len();
@@ -135,12 +151,19 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
         let legal: Vec<_> = self.game.moves(state).into_iter().collect();
         let candidates: Vec<_> = self.game.candidate_moves(state).into_iter().collect();
         let noisy: Vec<_> = self.game.noisy_moves(state).into_iter().collect();
-        if let Some((method, _)) = [("moves", &legal), ("candidate_moves", &candidates)].iter().find(|(_, moves)| moves.is_empty()) {
+        if let Some((method, _)) = [("moves", &legal), ("candidate_moves", &candidates)]
+            .iter()
+            .find(|(_, moves)| moves.is_empty())
+        {
             self.note(Rule::NoMoves, ply, format!("`{method}` is empty, but `payoff` is `None`"));
         }
         for (method, moves) in [("candidate_moves", candidates), ("noisy_moves", noisy)] {
             if let Some(index) = moves.iter().position(|mv| !legal.contains(mv)) {
-                self.note(Rule::IllegalMove, ply, format!("`{method}` has a move, at index {index}, that `moves` does not"));
+                self.note(
+                    Rule::IllegalMove,
+                    ply,
+                    format!("`{method}` has a move, at index {index}, that `moves` does not"),
+                );
             }
         }
         legal
@@ -151,13 +174,17 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
         for ply in 0..self.states.len() {
             let (state, hash) = (&self.states[ply], hasher.hash_one(&self.states[ply]));
             match self.remembered.get(&hash) {
-                Some((twin, _)) if twin != state => self.note(Rule::HashMerges, ply, "a different position has the same hash"),
+                Some((twin, _)) if twin != state => {
+                    self.note(Rule::HashMerges, ply, "a different position has the same hash")
+                }
                 Some((twin, twins_way)) if *twins_way != way => {
                     if let Some((later, what)) = self.first_difference(twin.clone(), ply) {
                         self.note(Rule::EqMerges, ply, format!("an equal position was reached another way, but {later} plies on they differ in {what}"));
                     }
                 }
-                None if self.remembered.len() < MOST_REMEMBERED => drop(self.remembered.insert(hash, (state.clone(), way))),
+                None if self.remembered.len() < MOST_REMEMBERED => {
+                    drop(self.remembered.insert(hash, (state.clone(), way)))
+                }
                 _ => {}
             }
             way = hasher.hash_one((way, self.moves.get(ply)));
@@ -177,7 +204,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
                 return Some((later, "`to_move`"));
             }
             let (own, twins) = (game.legal_moves(state), game.legal_moves(&twin));
-            if own != twins && (own.len() != twins.len() || !own.iter().all(|mv| twins.contains(mv))) {
+            if own != twins
+                && (own.len() != twins.len() || !own.iter().all(|mv| twins.contains(mv)))
+            {
                 return Some((later, "`moves`"));
             }
             twin = game.play(&twin, mv);
@@ -193,15 +222,24 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
             let Some(payoffs) = legal.iter().map(solve).collect::<Option<Vec<_>>>() else { return };
             let Some(best) = best_for(game.to_move(state), payoffs.iter().copied()) else { return };
             let candidates = game.candidate_moves(state).into_iter();
-            let kept = candidates.filter_map(|mv| Some(payoffs[legal.iter().position(|legal| *legal == mv)?]));
+            let kept = candidates
+                .filter_map(|mv| Some(payoffs[legal.iter().position(|legal| *legal == mv)?]));
             let (kept, range) = (best_for(game.to_move(state), kept), game.payoff_range(state));
 
             self.findings.solved += 1;
             if !range.contains(&best) {
-                self.note(Rule::WrongPayoffRange, ply, format!("best play reaches {best}, but the range is {range:?}"));
+                self.note(
+                    Rule::WrongPayoffRange,
+                    ply,
+                    format!("best play reaches {best}, but the range is {range:?}"),
+                );
             }
             if let Some(kept) = kept.filter(|&kept| kept != best) {
-                self.note(Rule::BestMoveLeftOut, ply, format!("best play reaches {best}, but the candidates only {kept}"));
+                self.note(
+                    Rule::BestMoveLeftOut,
+                    ply,
+                    format!("best play reaches {best}, but the candidates only {kept}"),
+                );
             }
         }
     }
@@ -211,13 +249,20 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
     fn sample_trends(&mut self, payoff: i32) {
         for (player, trend) in [Player::Max, Player::Min].into_iter().zip(&mut self.trends) {
             let before_the_end = &self.states[..self.moves.len()];
-            let Some(ply) = before_the_end.iter().rposition(|state| self.game.to_move(state) == player) else { continue };
+            let Some(ply) =
+                before_the_end.iter().rposition(|state| self.game.to_move(state) == player)
+            else {
+                continue;
+            };
             let estimate = self.heuristic.estimate(&self.states[ply]);
             trend.samples.push((estimate.into(), payoff.signum().into()));
             let is_shortest = trend.example.as_ref().is_none_or(|(path, ..)| ply < path.len());
             if estimate.signum() * payoff.signum() < 0 && is_shortest {
-                let detail = format!("with {player} to move, the estimate is {estimate}, but the game ended at {payoff}");
-                trend.example = Some((self.moves[..ply].to_vec(), self.states[ply].clone(), detail));
+                let detail = format!(
+                    "with {player} to move, the estimate is {estimate}, but the game ended at {payoff}"
+                );
+                trend.example =
+                    Some((self.moves[..ply].to_vec(), self.states[ply].clone(), detail));
             }
         }
     }
@@ -226,8 +271,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
         for Trend { samples, example } in std::mem::take(&mut self.trends) {
             let (correlation, games) = (correlation(&samples), samples.len());
             // Beyond three standard errors, so that chance does not raise the alarm.
-            if let Some((path, state, detail)) = example.filter(|_| correlation < -0.1 && correlation * (games as f64).sqrt() < -3.0) {
-                let detail = format!("{detail}; over {games} games the two correlate at {correlation:.2}");
+            if let Some((path, state, detail)) =
+                example.filter(|_| correlation < -0.1 && correlation * (games as f64).sqrt() < -3.0)
+            {
+                let detail =
+                    format!("{detail}; over {games} games the two correlate at {correlation:.2}");
                 self.findings.note(Rule::ReversedEstimate, path.len(), || (path, state, detail));
             }
         }
@@ -251,7 +299,9 @@ fn best_for(player: Player, payoffs: impl Iterator<Item = i32>) -> Option<i32> {
 
 /// Pearson's; NaN if either side never varies.
 fn correlation(samples: &[(f64, f64)]) -> f64 {
-    let mean = |of: &dyn Fn(&(f64, f64)) -> f64| samples.iter().map(of).sum::<f64>() / samples.len() as f64;
+    let mean = |of: &dyn Fn(&(f64, f64)) -> f64| {
+        samples.iter().map(of).sum::<f64>() / samples.len() as f64
+    };
     let (x, y) = (mean(&|sample| sample.0), mean(&|sample| sample.1));
     let spread = mean(&|sample| (sample.0 - x).powi(2)) * mean(&|sample| (sample.1 - y).powi(2));
     mean(&|sample| (sample.0 - x) * (sample.1 - y)) / spread.sqrt()

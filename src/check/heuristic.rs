@@ -38,10 +38,14 @@ pub fn heuristic<P: Problem>(
             // A cheaper way may lead through states beyond the part.
             let limits = Limits::none().with_nodes((max_states as u64).saturating_mul(4));
             let detail = match LeastCost::new(&problem, Zero).solve(state, &limits) {
-                Ok(report) if report.status() == Status::Optimal => format!("{:?}", report.lower_bound()),
+                Ok(report) if report.status() == Status::Optimal => {
+                    format!("{:?}", report.lower_bound())
+                }
                 _ => format!("at most {cost:?}"),
             };
-            part.note(Rule::Overestimate, index, None, || format!("the estimate is {estimate:?}, but the true cost is {detail}"));
+            part.note(Rule::Overestimate, index, None, || {
+                format!("the estimate is {estimate:?}, but the true cost is {detail}")
+            });
             break;
         }
     }
@@ -75,24 +79,41 @@ impl<P: Problem> Visit<P> {
 }
 
 impl<P: Problem> Part<P> {
-    fn explore(&mut self, problem: &P, heuristic: &impl Heuristic<P::State, P::Cost>, start: &P::State, max_states: usize) {
+    fn explore(
+        &mut self,
+        problem: &P,
+        heuristic: &impl Heuristic<P::State, P::Cost>,
+        start: &P::State,
+        max_states: usize,
+    ) {
         let mut indices = HashMap::with_hasher(FixedState::default());
         indices.insert(start.clone(), 0);
         self.visits.push(Visit::new(problem, heuristic, start.clone()));
         for index in 0.. {
-            let Some(&Visit { ref state, estimate, is_goal, depth, .. }) = self.visits.get(index) else { break };
+            let Some(&Visit { ref state, estimate, is_goal, depth, .. }) = self.visits.get(index)
+            else {
+                break;
+            };
             let state = state.clone();
             if estimate.partial_cmp(&estimate).is_none() {
                 self.note(Rule::BadNumber, index, None, || "the estimate is NaN".to_owned());
             } else if !is_goal {
                 for action in problem.actions(&state) {
                     let (child, step) = problem.apply(&state, &action);
-                    let child = Visit { depth: depth + 1, first_way: Some((index, action)), ..Visit::new(problem, heuristic, child) };
+                    let child = Visit {
+                        depth: depth + 1,
+                        first_way: Some((index, action)),
+                        ..Visit::new(problem, heuristic, child)
+                    };
                     if !self.check_step(heuristic, index, step, &child) {
                         continue;
                     }
                     let next = self.visits.len();
-                    let known = if next < max_states { Some(*indices.entry(child.state.clone()).or_insert(next)) } else { indices.get(&child.state).copied() };
+                    let known = if next < max_states {
+                        Some(*indices.entry(child.state.clone()).or_insert(next))
+                    } else {
+                        indices.get(&child.state).copied()
+                    };
                     self.visits.extend((known == Some(next)).then_some(child));
                     if let Some(known) = known {
                         self.visits[known].steps_in.push((index, step));
@@ -103,25 +124,42 @@ impl<P: Problem> Part<P> {
     }
 
     /// Gives whether it is a step that an engine would take.
-    fn check_step(&mut self, heuristic: &impl Heuristic<P::State, P::Cost>, index: usize, step: P::Cost, child: &Visit<P>) -> bool {
+    fn check_step(
+        &mut self,
+        heuristic: &impl Heuristic<P::State, P::Cost>,
+        index: usize,
+        step: P::Cost,
+        child: &Visit<P>,
+    ) -> bool {
         if !(P::Cost::ZERO..P::Cost::INFINITY).contains(&step) {
             if step != P::Cost::INFINITY {
-                self.note(Rule::BadNumber, index, Some(child), || format!("the last step costs {step:?}"));
+                self.note(Rule::BadNumber, index, Some(child), || {
+                    format!("the last step costs {step:?}")
+                });
             }
             return false;
         }
         let (before, after) = (self.visits[index].estimate, child.estimate);
         let counted = if after > P::Cost::ZERO { after } else { P::Cost::ZERO };
         if step.checked_add(counted).is_some_and(|reach| before > reach.tie_limit()) {
-            let detail = || format!("the last step costs {step:?}, but the estimate falls from {before:?} to {after:?}");
+            let detail = || {
+                format!(
+                    "the last step costs {step:?}, but the estimate falls from {before:?} to {after:?}"
+                )
+            };
             self.note(Rule::Inconsistent, index, Some(child), detail);
         }
         // No engine goes on from a dead end.
         if !child.is_goal && before < P::Cost::INFINITY {
             let updated = heuristic.update(&self.visits[index].state, before, &child.state);
             let (low, high) = if updated < after { (updated, after) } else { (after, updated) };
-            if updated != after && !(..=low.tie_limit()).contains(&high) && after.partial_cmp(&after).is_some() {
-                self.note(Rule::WrongUpdate, index, Some(child), || format!("`update` gives {updated:?}, but `estimate` gives {after:?}"));
+            if updated != after
+                && !(..=low.tie_limit()).contains(&high)
+                && after.partial_cmp(&after).is_some()
+            {
+                self.note(Rule::WrongUpdate, index, Some(child), || {
+                    format!("`update` gives {updated:?}, but `estimate` gives {after:?}")
+                });
             }
         }
         true
@@ -136,17 +174,28 @@ impl<P: Problem> Part<P> {
             if cost < costs[index] {
                 costs[index] = cost;
                 let steps_in = self.visits[index].steps_in.iter();
-                queue.extend(steps_in.filter_map(|&(from, step)| Some(Cheapest(cost.checked_add(step)?, from))));
+                queue.extend(
+                    steps_in
+                        .filter_map(|&(from, step)| Some(Cheapest(cost.checked_add(step)?, from))),
+                );
             }
         }
         costs
     }
 
     /// Notes a failure at the visit `index`, or at a `child` of it.
-    fn note(&mut self, rule: Rule, index: usize, child: Option<&Visit<P>>, detail: impl FnOnce() -> String) {
+    fn note(
+        &mut self,
+        rule: Rule,
+        index: usize,
+        child: Option<&Visit<P>>,
+        detail: impl FnOnce() -> String,
+    ) {
         let last = child.unwrap_or(&self.visits[index]);
         self.findings.note(rule, last.depth, || {
-            let ways = std::iter::successors(last.first_way.as_ref(), |(parent, _)| self.visits[*parent].first_way.as_ref());
+            let ways = std::iter::successors(last.first_way.as_ref(), |(parent, _)| {
+                self.visits[*parent].first_way.as_ref()
+            });
             let mut path: Vec<_> = ways.map(|(_, action)| action.clone()).collect();
             path.reverse();
             (path, last.state.clone(), detail())

@@ -11,7 +11,9 @@ pub fn perft<G: Game>(game: G, start: &G::State, plies: u32) -> u64 {
             0 => count += 1,
             _ if game.payoff(&state).is_some() => {}
             1 => count += game.moves(&state).into_iter().count() as u64,
-            _ => pending.extend(game.moves(&state).into_iter().map(|mv| (game.play(&state, &mv), plies - 1))),
+            _ => pending.extend(
+                game.moves(&state).into_iter().map(|mv| (game.play(&state, &mv), plies - 1)),
+            ),
         }
     }
     count

@@ -88,7 +88,11 @@ impl Memory {
 
     /// Makes sure that `buffer` takes `additional` more items without allocating.
     #[inline]
-    pub(crate) fn reserve<B: Buffer>(&mut self, buffer: &mut B, additional: usize) -> Result<(), Halt> {
+    pub(crate) fn reserve<B: Buffer>(
+        &mut self,
+        buffer: &mut B,
+        additional: usize,
+    ) -> Result<(), Halt> {
         if buffer.capacity() - buffer.len() >= additional {
             return Ok(());
         }

@@ -134,7 +134,11 @@ impl<'limits> Meter<'limits> {
     }
 
     /// A `Vec` of `length` items, filled a little at a time so that limits hold meanwhile.
-    pub(crate) fn filled<T>(&mut self, length: usize, mut item: impl FnMut(usize) -> T) -> Result<Vec<T>, Halt> {
+    pub(crate) fn filled<T>(
+        &mut self,
+        length: usize,
+        mut item: impl FnMut(usize) -> T,
+    ) -> Result<Vec<T>, Halt> {
         let mut buffer = self.memory.allocate(length)?;
         prefer_huge_pages(&mut buffer);
         let items_per_step = (64 << 10) / size_of::<T>();
@@ -223,7 +227,10 @@ impl<'limits> Meter<'limits> {
     }
 
     /// Turns the way a search ended into the limit that stopped it, or its error.
-    pub(crate) fn stop_reason(&mut self, end: Result<(), Halt>) -> Result<Option<StopReason>, Error> {
+    pub(crate) fn stop_reason(
+        &mut self,
+        end: Result<(), Halt>,
+    ) -> Result<Option<StopReason>, Error> {
         match (self.error.take(), end) {
             (Some(error), _) => Err(error),
             (None, Err(Halt::Stopped(reason))) => Ok(Some(reason)),

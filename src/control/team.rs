@@ -41,7 +41,8 @@ impl Team {
     /// Takes a share of the node limit: large, so as to be rare, yet leaving the others theirs.
     pub(super) fn draw_nodes(&self) -> u64 {
         let share = |left: u64| left.div_ceil(4 * self.size).min(4096);
-        let before = self.nodes_left.fetch_update(Relaxed, Relaxed, |left| Some(left - share(left)));
+        let before =
+            self.nodes_left.fetch_update(Relaxed, Relaxed, |left| Some(left - share(left)));
         before.map_or(0, share)
     }
 
@@ -88,7 +89,8 @@ pub(crate) fn work_together<'limits, T: Send>(
     // Aligned so that no two threads' counters share a cache line.
     #[repr(align(128))]
     struct Apart<T>(T);
-    let mut helpers: Vec<_> = (1..threads).map(|_| Apart(meter.helper(&team, bytes_each))).collect();
+    let mut helpers: Vec<_> =
+        (1..threads).map(|_| Apart(meter.helper(&team, bytes_each))).collect();
 
     let ends = thread::scope(|scope| {
         let recall = RecallOnDrop(&team);

@@ -99,7 +99,8 @@ impl Board {
         use Direction::{Down, Left, Right, Up};
         let (mut tiles, mut cell, mut tile) = ([0; 16], 0, 1);
         for direction in [Right, Down, Left, Up].into_iter().cycle().take(shape.cells()) {
-            while let Some(next) = shape.neighbour(cell, direction).filter(|&next| tiles[next] == 0) {
+            while let Some(next) = shape.neighbour(cell, direction).filter(|&next| tiles[next] == 0)
+            {
                 (tiles[cell], tile, cell) = (tile, tile + 1, next);
             }
         }
@@ -170,9 +171,11 @@ impl Board {
     #[must_use]
     pub fn can_reach(&self, goal: Self) -> bool {
         let home = |cell| goal.cell(self.tile(cell));
-        let pairs = (0..self.shape.cells()).flat_map(|late| (0..late).map(move |early| (early, late)));
+        let pairs =
+            (0..self.shape.cells()).flat_map(|late| (0..late).map(move |early| (early, late)));
         let inversions = pairs.filter(|&(early, late)| home(early) > home(late)).count();
-        self.shape == goal.shape && inversions % 2 == self.shape.distance(self.blank(), goal.blank()) % 2
+        self.shape == goal.shape
+            && inversions % 2 == self.shape.distance(self.blank(), goal.blank()) % 2
     }
 
     #[inline(always)]

@@ -160,6 +160,8 @@ impl Heuristic<Board, u32> for LinearConflict {
         if line != from[axis] && line != to[axis] {
             return estimate;
         }
-        estimate.wrapping_add(self.detours(child, axis, line)).wrapping_sub(self.detours(parent, axis, line))
+        estimate
+            .wrapping_add(self.detours(child, axis, line))
+            .wrapping_sub(self.detours(parent, axis, line))
     }
 }

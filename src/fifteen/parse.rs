@@ -38,7 +38,8 @@ impl Board {
         let text = decode(text.as_ref());
         let lines = numbered_lines(&text).map(|(number, line)| Line::read(number, line));
         let lines = lines.filter(|line| !matches!(line, Line::Ignored)).peekable();
-        let mut pieces = Pieces { lines, ready: VecDeque::new(), is_after_gap: true, has_begun: false };
+        let mut pieces =
+            Pieces { lines, ready: VecDeque::new(), is_after_gap: true, has_begun: false };
 
         let (mut boards, mut errors) = (Vec::new(), 0);
         while let Some(board) = pieces.next_board() {
@@ -113,8 +114,13 @@ impl<'text, Lines: Iterator<Item = Line<'text>>> Pieces<'text, Lines> {
             Line::Empty | Line::Ignored => return,
             Line::Prose(error) => {
                 // Anywhere else it may be a board gone wrong, which must not vanish in silence.
-                let heads_something = matches!(self.lines.peek(), Some(Line::Row(_) | Line::Whole(_)));
-                let is_title = if self.has_begun { is_after_gap && heads_something } else { self.lines.peek().is_some() };
+                let heads_something =
+                    matches!(self.lines.peek(), Some(Line::Row(_) | Line::Whole(_)));
+                let is_title = if self.has_begun {
+                    is_after_gap && heads_something
+                } else {
+                    self.lines.peek().is_some()
+                };
                 if is_title {
                     return;
                 }
@@ -140,7 +146,8 @@ impl<'text, Lines: Iterator<Item = Line<'text>>> Pieces<'text, Lines> {
             self.ready.extend(rows.into_iter().map(|row| Ok(vec![row])));
         } else if rows.len() > MOST_ROWS {
             let line = rows[0].line;
-            let cells = rows.into_iter().chain(std::iter::from_fn(next_row)).map(|row| row.cells.len());
+            let cells =
+                rows.into_iter().chain(std::iter::from_fn(next_row)).map(|row| row.cells.len());
             self.ready.push_back(Err(Fault::TooManyCells(cells.sum()).on_line(line)));
         } else {
             self.ready.push_back(Ok(rows));

@@ -57,7 +57,8 @@ impl PatternDatabase {
     /// Builds the [standard](PatternSize::Standard) tables for reaching `goal`.
     #[must_use]
     pub fn new(goal: Board) -> Self {
-        let Ok(tables) = Self::build_unchecked(goal, PatternSize::Standard, |_| Ok::<(), Infallible>(()));
+        let Ok(tables) =
+            Self::build_unchecked(goal, PatternSize::Standard, |_| Ok::<(), Infallible>(()));
         tables
     }
 
@@ -67,17 +68,24 @@ impl PatternDatabase {
     /// # Errors
     ///
     /// [`TableError::Cancelled`] and [`TableError::OutOfMemory`].
-    pub fn build(goal: Board, size: PatternSize, mut progress: impl FnMut(f64) -> ControlFlow<()>) -> Result<Self, TableError> {
+    pub fn build(
+        goal: Board,
+        size: PatternSize,
+        mut progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<Self, TableError> {
         let bytes = Self::bytes_to_build(goal, size);
         Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| TableError::OutOfMemory { bytes })?;
-        Self::build_unchecked(goal, size, |done| progress(done).continue_value().ok_or(TableError::Cancelled))
+        Self::build_unchecked(goal, size, |done| {
+            progress(done).continue_value().ok_or(TableError::Cancelled)
+        })
     }
 
     /// About the most memory that [`build`](Self::build) holds at once.
     #[must_use]
     pub fn bytes_to_build(goal: Board, size: PatternSize) -> usize {
         let groups = partition::groups(goal, size);
-        let entries: usize = groups.iter().map(|group| Layout::entries(goal.shape(), group.len())).sum();
+        let entries: usize =
+            groups.iter().map(|group| Layout::entries(goal.shape(), group.len())).sum();
         Lookup::direct_bytes(&groups).unwrap_or(0) + entries / 5 * 12
     }
 
@@ -93,9 +101,14 @@ impl PatternDatabase {
         self.size
     }
 
-    fn build_unchecked<E>(goal: Board, size: PatternSize, mut progress: impl FnMut(f64) -> Result<(), E>) -> Result<Self, E> {
+    fn build_unchecked<E>(
+        goal: Board,
+        size: PatternSize,
+        mut progress: impl FnMut(f64) -> Result<(), E>,
+    ) -> Result<Self, E> {
         let groups = partition::groups(goal, size);
-        let layouts: Vec<_> = groups.iter().map(|group| Layout::new(goal.shape(), group.len())).collect();
+        let layouts: Vec<_> =
+            groups.iter().map(|group| Layout::new(goal.shape(), group.len())).collect();
         let total: usize = layouts.iter().map(Layout::len).sum();
         let (mut tables, mut done) = (Vec::new(), 0);
         for (group, layout) in groups.iter().zip(&layouts) {

@@ -26,7 +26,8 @@ impl Puzzle {
     #[must_use]
     pub fn new(goal: Board) -> Self {
         let exits = std::array::from_fn(|cell| {
-            let mut exits = Exits { count: 0, directions: Direction::ALL, neighbours: [cell as u8; 4] };
+            let mut exits =
+                Exits { count: 0, directions: Direction::ALL, neighbours: [cell as u8; 4] };
             for direction in Direction::ALL.into_iter().filter(|_| cell < goal.shape().cells()) {
                 if let Some(neighbour) = goal.shape().neighbour(cell, direction) {
                     exits.directions[usize::from(exits.count)] = direction;

@@ -86,7 +86,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// out of the table.
     #[must_use]
     pub fn with_repetition_draws(mut self, is_draw: bool) -> Self {
-        self.rules.repetitions = is_draw.then(|| self.rules.repetitions.take().unwrap_or(Repetitions::after::<()>([])));
+        self.rules.repetitions =
+            is_draw.then(|| self.rules.repetitions.take().unwrap_or(Repetitions::after::<()>([])));
         self.clear();
         self
     }
@@ -138,7 +139,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// # Errors
     ///
     /// [`Error::NoMoves`] for a position with no moves and no pay-off.
-    pub fn search(&mut self, state: &G::State, limits: &Limits) -> Result<Decision<G::Move>, Error> {
+    pub fn search(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+    ) -> Result<Decision<G::Move>, Error> {
         self.deepening(state, limits).decide(Listener::none())
     }
 
@@ -173,7 +178,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// # Errors
     ///
     /// Those of [`search`](Self::search).
-    pub fn analyse(&mut self, state: &G::State, limits: &Limits) -> Result<Analysis<G::Move>, Error> {
+    pub fn analyse(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+    ) -> Result<Analysis<G::Move>, Error> {
         self.deepening(state, limits).analyse(Listener::none())
     }
 

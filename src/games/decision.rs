@@ -68,7 +68,8 @@ impl<Move> Decision<Move> {
         let (line, score) = match game.payoff(state) {
             Some(payoff) => (Vec::new(), Score::from_payoff(payoff, 0)),
             None => {
-                let first = game.moves(state).into_iter().next().ok_or(Error::NoMoves { ply: 0 })?;
+                let first =
+                    game.moves(state).into_iter().next().ok_or(Error::NoMoves { ply: 0 })?;
                 (vec![first], Score::from_estimate(estimate()))
             }
         };
@@ -76,7 +77,11 @@ impl<Move> Decision<Move> {
         Ok(Self { line, score, depth: 0, is_exact, stopped: None, stats: Stats::default() })
     }
 
-    pub(super) fn concluded(self, end: Result<(), Halt>, meter: &mut Meter<'_>) -> Result<Self, Error> {
+    pub(super) fn concluded(
+        self,
+        end: Result<(), Halt>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Error> {
         Ok(Self { stopped: meter.stop_reason(end)?, stats: meter.stats(), ..self })
     }
 }

@@ -6,7 +6,9 @@ use super::conceivable_scores;
 use super::stack::{Recursion, Stack};
 use crate::control::{Halt, Listener, Memory, Meter};
 use crate::tree::{GameRecorder, GameWitness};
-use crate::{Decision, Error, Game, GameNote, Heuristic, Limits, Player, Progress, Recording, Score, Tree};
+use crate::{
+    Decision, Error, Game, GameNote, Heuristic, Limits, Player, Progress, Recording, Score, Tree,
+};
 
 /// The textbook algorithm: Max takes the highest of its children's values and Min the lowest,
 /// down to a fixed depth, in the game's own move order.
@@ -73,7 +75,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
     /// # Errors
     ///
     /// [`Error::NoMoves`] for a position with no moves and no pay-off.
-    pub fn search(&mut self, state: &G::State, limits: &Limits) -> Result<Decision<G::Move>, Error> {
+    pub fn search(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+    ) -> Result<Decision<G::Move>, Error> {
         self.run(state, limits, Listener::none(), &mut ())
     }
 
@@ -109,7 +115,13 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
         Ok((decision, tree))
     }
 
-    fn run(&self, state: &G::State, limits: &Limits, listener: Listener<'_, Decision<G::Move>>, witness: &mut impl GameWitness<G>) -> Result<Decision<G::Move>, Error> {
+    fn run(
+        &self,
+        state: &G::State,
+        limits: &Limits,
+        listener: Listener<'_, Decision<G::Move>>,
+        witness: &mut impl GameWitness<G>,
+    ) -> Result<Decision<G::Move>, Error> {
         let meter = Meter::new(limits);
         // The textbook estimates only leaves, so the root is asked only if its estimate may be shown.
         let may_show_root = meter.is_limited() || listener.is_listening() || self.depth == Some(0);
@@ -150,7 +162,13 @@ impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H,
     ///
     /// Higher up, Max is already sure of `alpha` and Min of `beta`. Once they meet, one of the two
     /// would never let the game come here, so the remaining moves cannot matter.
-    fn value(&mut self, state: &G::State, ply: u32, mut alpha: Score, mut beta: Score) -> Result<Value<G::Move>, Halt> {
+    fn value(
+        &mut self,
+        state: &G::State,
+        ply: u32,
+        mut alpha: Score,
+        mut beta: Score,
+    ) -> Result<Value<G::Move>, Halt> {
         if self.stack.is_low() {
             return self.with_more_stack(|walk| walk.value(state, ply, alpha, beta));
         }
@@ -160,7 +178,10 @@ impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H,
         }
         if Some(ply) == *depth {
             let truth = conceivable_scores(game.payoff_range(state), ply);
-            return Ok(Value { truth, ..Value::certain(Score::from_estimate(heuristic.estimate(state))) });
+            return Ok(Value {
+                truth,
+                ..Value::certain(Score::from_estimate(heuristic.estimate(state)))
+            });
         }
 
         self.expand(ply)?;
@@ -199,9 +220,11 @@ impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H,
     }
 
     fn decide(&mut self, state: &G::State) -> Result<(), Halt> {
-        let Value { score, mut line, truth } = self.value(state, 0, Score::LOWEST, Score::HIGHEST)?;
+        let Value { score, mut line, truth } =
+            self.value(state, 0, Score::LOWEST, Score::HIGHEST)?;
         line.reverse();
-        let (depth, is_exact) = (self.engine.depth.unwrap_or(self.deepest), truth == (score, score));
+        let (depth, is_exact) =
+            (self.engine.depth.unwrap_or(self.deepest), truth == (score, score));
         self.progress.so_far = Decision { line, score, depth, is_exact, ..self.progress.so_far };
         self.listener.improved(&mut self.progress, &mut self.meter);
         Ok(())

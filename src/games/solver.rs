@@ -124,7 +124,11 @@ impl<G: Game> Solver<G> {
     /// # Errors
     ///
     /// Those of [`solve`](Self::solve).
-    pub fn solve_outcome(&mut self, state: &G::State, limits: &Limits) -> Result<Verdict<G::Move>, Error> {
+    pub fn solve_outcome(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+    ) -> Result<Verdict<G::Move>, Error> {
         self.answer(Question::Outcome, state, limits, Listener::none())
     }
 
@@ -152,7 +156,13 @@ impl<G: Game> Solver<G> {
         let mut meter = Meter::new(limits);
         if let Some(payoff) = self.game.payoff(state) {
             let stats = meter.stats();
-            return Ok(Verdict { lowest: payoff, highest: payoff, best_move: None, stopped: None, stats });
+            return Ok(Verdict {
+                lowest: payoff,
+                highest: payoff,
+                best_move: None,
+                stopped: None,
+                stats,
+            });
         }
         let moves: Vec<_> = self.game.candidate_moves(state).into_iter().collect();
         if moves.is_empty() {
@@ -176,10 +186,14 @@ impl<G: Game> Solver<G> {
                 self.clear();
                 return Err(Error::WrongPayoffRange);
             }
-            let Some(threshold) = root.next_threshold(question, mover, probes) else { break Ok(()) };
+            let Some(threshold) = root.next_threshold(question, mover, probes) else {
+                break Ok(());
+            };
             let probe = Probe { game: &self.game, root: state, threshold, threads: self.threads };
             let found = self.table.run(&mut meter, u64::MAX, |table, meter| {
-                (self.runner)(&probe, table, meter, &mut |meter| listener.beat(&mut progress, meter))
+                (self.runner)(&probe, table, meter, &mut |meter| {
+                    listener.beat(&mut progress, meter)
+                })
             });
             match found {
                 Ok((bound, index)) => root.learn(threshold, bound, index, mover),
@@ -196,7 +210,8 @@ impl<G: Game> Solver<G> {
     fn recall(&self, state: &G::State, mover: Player) -> Root {
         let signature = signature(state);
         self.last_root.filter(|root| root.signature == signature).unwrap_or_else(|| {
-            let bounds = Bounds::of(self.game.payoff_range(state)).narrowed(self.table.get(signature));
+            let bounds =
+                Bounds::of(self.game.payoff_range(state)).narrowed(self.table.get(signature));
             let secures = if mover == Player::Max { i32::MIN } else { i32::MAX };
             Root { signature, bounds, best: 0, secures }
         })
@@ -224,7 +239,8 @@ impl Root {
             return Some(split(lowest, highest, probes));
         }
         // The range may have closed without showing a move that gets there.
-        let is_lost = question == Question::Outcome && lowest == if mover == Player::Max { -1 } else { 1 };
+        let is_lost =
+            question == Question::Outcome && lowest == if mover == Player::Max { -1 } else { 1 };
         match mover {
             Player::Max => (!is_lost && self.secures < lowest).then_some(lowest),
             Player::Min => (!is_lost && self.secures > highest).then(|| highest + 1),

@@ -28,7 +28,10 @@ pub(super) trait Recursion: Sized {
     /// Runs `search` with room for some more plies.
     #[cold]
     #[inline(never)]
-    fn with_more_stack<T>(&mut self, search: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
+    fn with_more_stack<T>(
+        &mut self,
+        search: impl FnOnce(&mut Self) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
         let (stack, memory) = self.stack();
         let old_floor = stack.floor;
         let portion = (4 << 10) + 64 * stack.state_bytes;

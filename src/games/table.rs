@@ -88,7 +88,8 @@ impl<const WORDS: usize> Table<WORDS> {
         let mut least = u64::MAX;
         for way in 0..8 / (WORDS + 1) {
             let (key, old) = read::<WORDS>(&line.0[way * (WORDS + 1)..]);
-            let worth = 1 + (key & RANK & !AGE) + 64 * u64::from((key & AGE == self.age) & (key != 0));
+            let worth =
+                1 + (key & RANK & !AGE) + 64 * u64::from((key & AGE == self.age) & (key != 0));
             let is_other_position = u64::from(key ^ mix(&old) ^ signature > RANK);
             least = least.min(worth * is_other_position * 4 + way as u64);
         }
@@ -139,7 +140,8 @@ impl<const WORDS: usize> Table<WORDS> {
     fn grow_if_due(&mut self, meter: &mut Meter<'_>) -> Result<u64, Halt> {
         loop {
             // The old lines are held until the new are filled, and the stack needs room too.
-            let affordable = self.most_bytes.min(meter.memory.available() / 4 * 3) / size_of::<Line>();
+            let affordable =
+                self.most_bytes.min(meter.memory.available() / 4 * 3) / size_of::<Line>();
             let wanted = (self.lines.len() * GROWTH).max(FEWEST_LINES);
             let length = wanted.min(affordable.checked_ilog2().map_or(0, |bits| 1 << bits));
             if length <= self.lines.len() || length < FEWEST_LINES {
@@ -203,10 +205,13 @@ mod tests {
         let (mut table, mut meter) = (Table::<1>::new(1 << 20), Meter::new(&limits));
         table.grow_if_due(&mut meter).unwrap();
         (0..500_u64).for_each(|number| table.put(signature(&number), [number], 1));
-        let known = |table: &Table<1>| (0..1000_u64).map(|n| table.get(signature(&n))).collect::<Vec<_>>();
+        let known =
+            |table: &Table<1>| (0..1000_u64).map(|n| table.get(signature(&n))).collect::<Vec<_>>();
         let before = known(&table);
         assert!(before.iter().flatten().count() > 450);
-        assert!(before.iter().zip(0..).all(|(found, number)| found.is_none_or(|data| data == [number])));
+        assert!(
+            before.iter().zip(0..).all(|(found, number)| found.is_none_or(|data| data == [number]))
+        );
         for lines in [1024, 4096, 16384, 16384] {
             table.work = u64::MAX;
             table.grow_if_due(&mut meter).unwrap();

@@ -37,7 +37,7 @@ impl fmt::Display for Player {
 ///
 /// Pay-offs and estimates are always **from Max's side**, whoever is to move: above zero Max
 /// wins, below zero Min wins, and the size is the margin. A player may move twice running, and a
-/// pass is an ordinary move. The [crate's front page](crate) shows a whole game.
+/// pass is an ordinary move. The [guide](crate::guide::games) shows a whole game.
 pub trait Game {
     /// A position, including whose turn it is.
     ///

@@ -55,10 +55,16 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
         self.sweep = Sweep::new();
     }
 
-    fn run(&mut self, start: &P::State, limits: &Limits, mut listener: Listener<'_, ReportOf<P>>) -> Solved<P> {
+    fn run(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+        mut listener: Listener<'_, ReportOf<P>>,
+    ) -> Solved<P> {
         let (mut ledger, mut meter) = (Ledger::new(self.terms.tolerance), Meter::new(limits));
         let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
-        let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
+        let mut search =
+            Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
         let end = match search.open(start, &self.terms)? {
             Some(costs) => self.sweep.widen(&mut search, start, costs),
             None => Ok(()),
@@ -124,18 +130,28 @@ impl<P: Problem> Sweep<P> {
         }
     }
 
-    fn begin_pass<H>(&mut self, search: &mut Search<'_, '_, P, H>, start: &P::State, costs: Costs<P::Cost>) -> Result<(), Halt> {
+    fn begin_pass<H>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+        start: &P::State,
+        costs: Costs<P::Cost>,
+    ) -> Result<(), Halt> {
         self.store.clear(search.problem, search.meter)?;
         self.lineages.forget();
         self.cut_off = P::Cost::INFINITY;
         let memory = &mut search.meter.memory;
         let node = Node { state: start.clone(), so_far: costs.so_far, parent: 0 };
         self.store.insert_if_cheaper(search.problem, node, None, memory)?;
-        memory.push(&mut self.beam, Live { priority: costs.total(), estimate: costs.estimate, id: 0 })
+        memory
+            .push(&mut self.beam, Live { priority: costs.total(), estimate: costs.estimate, id: 0 })
     }
 
     /// Puts the node's children on the shortlist, as far as they are good enough.
-    fn expand<H: Heuristic<P::State, P::Cost>>(&mut self, search: &mut Search<'_, '_, P, H>, live: Live<P::Cost>) -> Result<(), Halt> {
+    fn expand<H: Heuristic<P::State, P::Cost>>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+        live: Live<P::Cost>,
+    ) -> Result<(), Halt> {
         if !search.ledger.admit(live.priority) {
             return search.meter.step();
         }
@@ -157,7 +173,13 @@ impl<P: Problem> Sweep<P> {
                 Child::Goal => self.lineages.reach_goal(search, &self.store, action, node)?,
                 Child::Live { estimate, total } if search.ledger.admit(total) => {
                     if search.ledger.is_nearest(estimate) {
-                        self.lineages.come_nearer(search, &self.store, action.clone(), node.clone(), estimate)?;
+                        self.lineages.come_nearer(
+                            search,
+                            &self.store,
+                            action.clone(),
+                            node.clone(),
+                            estimate,
+                        )?;
                     }
                     let rank = Live { priority: total, estimate, id: self.candidates.next_id() };
                     self.nominate(search, rank, node, action)?;
@@ -180,7 +202,9 @@ impl<P: Problem> Sweep<P> {
     ) -> Result<(), Halt> {
         let memory = &mut search.meter.memory;
         let tagged = (&node.state, Tag::of(&node.state));
-        let Some(place) = self.candidates.place_if_cheaper(tagged, node.so_far, memory)? else { return Ok(()) };
+        let Some(place) = self.candidates.place_if_cheaper(tagged, node.so_far, memory)? else {
+            return Ok(());
+        };
         let is_full = self.shortlist.len() >= self.width + self.superseded;
         if is_full && self.shortlist.peek().is_some_and(|worst| worst.0.priority < rank.priority) {
             self.cut_off = lesser(self.cut_off, rank.priority);
@@ -211,7 +235,8 @@ impl<P: Problem> Sweep<P> {
             }
             let Node { state, so_far, parent } = self.candidates.node(rank.id);
             let node = Node { state: state.clone(), so_far: *so_far, parent: *parent };
-            let (action, memory) = (self.candidates.action(rank.id).cloned(), &mut search.meter.memory);
+            let (action, memory) =
+                (self.candidates.action(rank.id).cloned(), &mut search.meter.memory);
             if let Some(id) = self.store.insert_if_cheaper(search.problem, node, action, memory)? {
                 memory.push(&mut self.beam, Live { id, ..rank })?;
             }

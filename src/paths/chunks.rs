@@ -58,7 +58,11 @@ impl<T> Chunks<T> {
     }
 
     /// Frees everything, as far as the limits allow. `heap_bytes` is what an item was counted at.
-    pub(super) fn clear(&mut self, meter: &mut Meter<'_>, heap_bytes: impl Fn(&T) -> usize) -> Result<(), Halt> {
+    pub(super) fn clear(
+        &mut self,
+        meter: &mut Meter<'_>,
+        heap_bytes: impl Fn(&T) -> usize,
+    ) -> Result<(), Halt> {
         (self.length, self.capacity) = (0, 0);
         while let Some(chunk) = self.chunks.pop() {
             meter.memory.release(chunk.iter().map(&heap_bytes).sum());

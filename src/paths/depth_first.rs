@@ -75,10 +75,16 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
 
     solve_methods!();
 
-    fn run(&mut self, start: &P::State, limits: &Limits, mut listener: Listener<'_, ReportOf<P>>) -> Solved<P> {
+    fn run(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+        mut listener: Listener<'_, ReportOf<P>>,
+    ) -> Solved<P> {
         let (mut ledger, mut meter) = (Ledger::new(self.terms.tolerance), Meter::new(limits));
         let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
-        let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
+        let mut search =
+            Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
         let end = search.open(start, &self.terms)?.map_or(Ok(()), |costs| {
             let root = Pending { state: start.clone(), action: None, costs, depth: 0 };
             let pass = Pass::BestFirst { table_size: self.table_size };

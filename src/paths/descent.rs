@@ -81,7 +81,12 @@ impl<P: Problem> Descent<P> {
         Ok(())
     }
 
-    pub(super) fn begin<H: Heuristic<P::State, P::Cost>>(&mut self, search: &mut Search<'_, '_, P, H>, pass: Pass<P::Cost>, is_alone: bool) {
+    pub(super) fn begin<H: Heuristic<P::State, P::Cost>>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+        pass: Pass<P::Cost>,
+        is_alone: bool,
+    ) {
         (self.is_best_first, self.bound, self.table_size) = match pass {
             Pass::Within(bound) => (false, bound.tie_limit(), 0),
             Pass::BestFirst { table_size } => (true, P::Cost::INFINITY, table_size),
@@ -197,7 +202,9 @@ impl<P: Problem> Descent<P> {
                 search.meter.step()?;
             }
             let (child, step) = problem.apply(state, &action);
-            let Some(so_far) = search.take_step(costs.so_far, step, child == *parent)? else { continue };
+            let Some(so_far) = search.take_step(costs.so_far, step, child == *parent)? else {
+                continue;
+            };
             let (estimate, total) = match search.assess((state, costs.estimate), &child, so_far)? {
                 Child::Live { estimate, total } => (estimate, total),
                 Child::DeadEnd => continue,
@@ -213,13 +220,24 @@ impl<P: Problem> Descent<P> {
             };
             let costs = Costs { so_far, estimate };
             if !PLAIN && search.ledger.is_nearest(estimate) {
-                come_nearer(search, &self.path, (action.clone(), child.clone()), costs, &mut self.copied_at.1)?;
+                come_nearer(
+                    search,
+                    &self.path,
+                    (action.clone(), child.clone()),
+                    costs,
+                    &mut self.copied_at.1,
+                )?;
             }
-            let priority = if PLAIN || BEST_FIRST { total } else { search.ledger.tolerance.priority(so_far, estimate, total) };
+            let priority = if PLAIN || BEST_FIRST {
+                total
+            } else {
+                search.ledger.tolerance.priority(so_far, estimate, total)
+            };
             if priority > bound {
                 self.next_bound = lesser(self.next_bound, priority);
             } else if !BEST_FIRST || search.ledger.admit(total) {
-                let child = Pending { state: child, action: Some(action), costs, depth: depth as u32 };
+                let child =
+                    Pending { state: child, action: Some(action), costs, depth: depth as u32 };
                 if BEST_FIRST || first_child.is_some() {
                     search.meter.memory.claim(search.heap_bytes(&child.state))?;
                     search.meter.memory.push(&mut self.pending, child)?;
@@ -233,7 +251,12 @@ impl<P: Problem> Descent<P> {
 
     /// Whether `state` has been expanded at this cost or less; if not, notes that it now is.
     #[inline]
-    fn was_seen<H>(&mut self, search: &mut Search<'_, '_, P, H>, state: &P::State, so_far: P::Cost) -> Result<bool, Halt> {
+    fn was_seen<H>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+        state: &P::State,
+        so_far: P::Cost,
+    ) -> Result<bool, Halt> {
         if self.table_size == 0 {
             return Ok(false);
         }
@@ -285,11 +308,15 @@ impl<P: Problem> Descent<P> {
 impl<P: Problem> Descent<P> {
     /// How much copying [`give_away`](Self::give_away) would take, if there is work to spare.
     pub(super) fn cost_of_giving(&self) -> Option<u64> {
-        (self.pending.len() > 1).then(|| (self.pending.len() + self.pending[0].depth as usize) as u64)
+        (self.pending.len() > 1)
+            .then(|| (self.pending.len() + self.pending[0].depth as usize) as u64)
     }
 
     /// Parts with half of the shallowest pending nodes, whose subtrees are likely the largest.
-    pub(super) fn give_away<H: Heuristic<P::State, P::Cost>>(&mut self, search: &mut Search<'_, '_, P, H>) -> Subtrees<P> {
+    pub(super) fn give_away<H: Heuristic<P::State, P::Cost>>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+    ) -> Subtrees<P> {
         let depth = self.pending[0].depth;
         let siblings = self.pending.partition_point(|node| node.depth == depth);
         let roots: Vec<_> = self.pending.drain(..(siblings / 2).max(1)).collect();
@@ -303,7 +330,11 @@ impl<P: Problem> Descent<P> {
         Subtrees { ancestors, roots }
     }
 
-    pub(super) fn take_on<H: Heuristic<P::State, P::Cost>>(&mut self, search: &mut Search<'_, '_, P, H>, subtrees: Subtrees<P>) -> Result<(), Halt> {
+    pub(super) fn take_on<H: Heuristic<P::State, P::Cost>>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+        subtrees: Subtrees<P>,
+    ) -> Result<(), Halt> {
         self.path.back_up_to(0, search.problem, &mut search.meter.memory);
         for (state, action) in subtrees.ancestors {
             search.meter.memory.claim(search.heap_bytes(&state))?;
@@ -353,7 +384,11 @@ fn come_nearer<P: Problem, H>(
     copied_at: &mut u64,
 ) -> Result<(), Halt> {
     let route = path.route_to((&action, &end), *copied_at);
-    search.ledger.record_partial_path(route, (costs.so_far, costs.estimate), &mut search.meter.memory)?;
+    search.ledger.record_partial_path(
+        route,
+        (costs.so_far, costs.estimate),
+        &mut search.meter.memory,
+    )?;
     *copied_at = search.meter.expanded();
     Ok(())
 }

@@ -70,7 +70,9 @@ impl<C: Cost> Frontier<C> {
     #[inline(always)]
     pub(super) fn push(&mut self, live: Live<C>, memory: &mut Memory) -> Result<(), Halt> {
         match live.priority.to_index().zip(live.estimate.to_index()) {
-            Some(key @ (..BUCKET_PRIORITIES, ..BUCKET_ESTIMATES)) if live.id >= NODES_BEFORE_BUCKETS => {
+            Some(key @ (..BUCKET_PRIORITIES, ..BUCKET_ESTIMATES))
+                if live.id >= NODES_BEFORE_BUCKETS =>
+            {
                 self.buckets.push(key, live, memory)
             }
             _ => {
@@ -96,7 +98,8 @@ impl<C: Cost> Frontier<C> {
     #[inline(always)]
     pub(super) fn upcoming(&self) -> Option<[NodeId; 2]> {
         let (priority, estimate) = self.buckets.lowest;
-        let bucket = self.buckets.levels.get(priority).and_then(|level| level.buckets.get(estimate));
+        let bucket =
+            self.buckets.levels.get(priority).and_then(|level| level.buckets.get(estimate));
         match (bucket.map(|bucket| bucket.ids.as_slice()), self.heap.as_slice()) {
             (Some([.., later, _, _, soon, _]), _) => Some([*soon, *later]),
             (_, [soon, later, ..]) if self.buckets.count == 0 => Some([soon.id, later.id]),
@@ -126,7 +129,12 @@ struct Bucket<C> {
 
 impl<C: Cost> Buckets<C> {
     #[inline(always)]
-    fn push(&mut self, key: (usize, usize), live: Live<C>, memory: &mut Memory) -> Result<(), Halt> {
+    fn push(
+        &mut self,
+        key: (usize, usize),
+        live: Live<C>,
+        memory: &mut Memory,
+    ) -> Result<(), Halt> {
         if self.levels.get(key.0).is_none_or(|level| key.1 >= level.buckets.len()) {
             self.extend_to(key, memory)?;
         }
@@ -141,13 +149,18 @@ impl<C: Cost> Buckets<C> {
     }
 
     #[cold]
-    fn extend_to(&mut self, (priority, estimate): (usize, usize), memory: &mut Memory) -> Result<(), Halt> {
+    fn extend_to(
+        &mut self,
+        (priority, estimate): (usize, usize),
+        memory: &mut Memory,
+    ) -> Result<(), Halt> {
         while self.levels.len() <= priority {
             memory.push(&mut self.levels, Level { buckets: Vec::new(), count: 0 })?;
         }
         let buckets = &mut self.levels[priority].buckets;
         while buckets.len() <= estimate {
-            memory.push(buckets, Bucket { priority: C::ZERO, estimate: C::ZERO, ids: Vec::new() })?;
+            memory
+                .push(buckets, Bucket { priority: C::ZERO, estimate: C::ZERO, ids: Vec::new() })?;
         }
         Ok(())
     }

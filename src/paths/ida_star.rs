@@ -63,10 +63,16 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
 
     solve_methods!();
 
-    fn run(&mut self, start: &P::State, limits: &Limits, mut listener: Listener<'_, ReportOf<P>>) -> Solved<P> {
+    fn run(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+        mut listener: Listener<'_, ReportOf<P>>,
+    ) -> Solved<P> {
         let (mut ledger, mut meter) = (Ledger::new(self.terms.tolerance), Meter::new(limits));
         let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
-        let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
+        let mut search =
+            Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
         let end = match search.open(start, &self.terms)? {
             Some(costs) => deepen(&mut search, &mut self.descent, &self.threads, start, costs),
             None => Ok(()),
@@ -93,7 +99,11 @@ fn deepen<P: Problem, H: Heuristic<P::State, P::Cost>>(
         match threads.run(descent, search, root, Pass::Within(bound)) {
             Ok(()) => {
                 search.ledger.raise_floor(descent.next_bound);
-                bounds.completed(bound, descent.next_bound, search.meter.expanded() - expanded_before);
+                bounds.completed(
+                    bound,
+                    descent.next_bound,
+                    search.meter.expanded() - expanded_before,
+                );
             }
             Err(Halt::Paused) => bounds.stride.overshot(),
             Err(halt) => return Err(halt),
@@ -113,7 +123,9 @@ struct Bounds<C> {
 
 impl<C: Cost> Bounds<C> {
     fn next(&self) -> C {
-        let Some(unit) = self.unit.filter(|_| self.stride.doublings() > 0) else { return self.least };
+        let Some(unit) = self.unit.filter(|_| self.stride.doublings() > 0) else {
+            return self.least;
+        };
         let leap = (1..self.stride.doublings()).try_fold(unit, |leap, _| leap.checked_add(leap));
         leap.and_then(|leap| self.least.checked_add(leap)).unwrap_or(C::INFINITY)
     }

@@ -107,7 +107,12 @@ impl Index {
 
     /// Finds the id with this tag that `is_match`es, or else a place with room for one.
     #[inline(always)]
-    pub(super) fn look_up(&mut self, tag: Tag, is_match: impl Fn(u32) -> bool, memory: &mut Memory) -> Result<Place, Halt> {
+    pub(super) fn look_up(
+        &mut self,
+        tag: Tag,
+        is_match: impl Fn(u32) -> bool,
+        memory: &mut Memory,
+    ) -> Result<Place, Halt> {
         loop {
             let number = self.segment_of(tag);
             match self.segments.get(number) {
@@ -137,10 +142,14 @@ impl Index {
             return Ok(());
         };
         // Under a poor `Hash` splitting never ends, and only the directory grows.
-        let is_lopsided = full.depth == self.depth && self.directory.len() > 8 * self.segments.len();
+        let is_lopsided =
+            full.depth == self.depth && self.directory.len() > 8 * self.segments.len();
         if full.slots.len() < SEGMENT_SLOTS || is_lopsided {
             let mut larger = Segment::new(2 * full.slots.len(), full.depth, memory)?;
-            full.slots.iter().filter(|slot| slot.id != VACANT.id).for_each(|&slot| larger.insert(slot));
+            full.slots
+                .iter()
+                .filter(|slot| slot.id != VACANT.id)
+                .for_each(|&slot| larger.insert(slot));
             memory.free(std::mem::replace(&mut self.segments[number], larger).slots);
             return Ok(());
         }
@@ -157,7 +166,8 @@ impl Index {
             self.depth += 1;
         }
         let low = Segment::new(length, depth, memory)?;
-        let high = Segment::new(length, depth, memory).inspect_err(|_| memory.forget(&low.slots))?;
+        let high =
+            Segment::new(length, depth, memory).inspect_err(|_| memory.forget(&low.slots))?;
         let mut halves = [low, high];
         for &slot in self.segments[number].slots.iter().filter(|slot| slot.id != VACANT.id) {
             halves[(slot.tag.0 >> (32 - depth) & 1) as usize].insert(slot);
@@ -196,7 +206,8 @@ mod tests {
         let (mut index, mut meter) = (Index::new(), Meter::new(&limits));
         for is_second_round in [false, true] {
             for id in 0..count {
-                let place = index.look_up(tag_of(id), |known| known == id, &mut meter.memory).unwrap();
+                let place =
+                    index.look_up(tag_of(id), |known| known == id, &mut meter.memory).unwrap();
                 assert_eq!(place.known, is_second_round.then_some(id));
                 index.set(place, id);
             }

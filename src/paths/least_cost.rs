@@ -12,7 +12,9 @@ use super::terms::{Terms, solve_methods, terms_builders};
 use super::{ReportOf, Solved};
 use crate::control::{Listener, Meter};
 use crate::tree::{PathRecorder, PathWitness};
-use crate::{Error, Heuristic, Limits, PathNote, Problem, Progress, Recording, Report, Stats, Status, Tree};
+use crate::{
+    Error, Heuristic, Limits, PathNote, Problem, Progress, Recording, Report, Stats, Status, Tree,
+};
 
 /// Least-cost branch-and-bound (A\*): always expands the live node with the lowest cost so far +
 /// estimate.
@@ -83,10 +85,19 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         start: &P::State,
         limits: &Limits,
         recording: Recording,
-    ) -> Result<(Report<P::State, P::Action, P::Cost>, Tree<P::State, P::Action, PathNote<P::Cost>>), Error> {
+    ) -> Result<
+        (Report<P::State, P::Action, P::Cost>, Tree<P::State, P::Action, PathNote<P::Cost>>),
+        Error,
+    > {
         let Self { problem, heuristic, terms, held } = self;
         let mut recorder = PathRecorder::new(problem, heuristic, start, recording);
-        let report = held.search((problem, heuristic), Call::Solve(start, terms), limits, Listener::none(), &mut recorder)?;
+        let report = held.search(
+            (problem, heuristic),
+            Call::Solve(start, terms),
+            limits,
+            Listener::none(),
+            &mut recorder,
+        )?;
         let tree = recorder.finish(&report, |id| held.growth.is_superseded(id));
         Ok((report, tree))
     }
@@ -94,7 +105,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     /// Carries on where the last call was stopped, with the options that `solve` began with.
     ///
     /// Time and nodes count from this call; the memory limit and the statistics cover the whole
-    /// search. Stopping and resuming changes neither the result nor the counts.
+    /// search. Stopping and resuming changes neither the result nor the nodes expanded.
     ///
     /// ```
     /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};
@@ -116,8 +127,17 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     ///
     /// [`Error::NothingToResume`] unless the last call ended as [`Status::Stopped`], and those of
     /// [`solve`](Self::solve).
-    pub fn resume(&mut self, limits: &Limits) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.search((&self.problem, &self.heuristic), Call::Resume, limits, Listener::none(), &mut ())
+    pub fn resume(
+        &mut self,
+        limits: &Limits,
+    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        self.held.search(
+            (&self.problem, &self.heuristic),
+            Call::Resume,
+            limits,
+            Listener::none(),
+            &mut (),
+        )
     }
 
     /// [`resume`](Self::resume), telling `progress` of each better solution and of the bound.
@@ -130,7 +150,13 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.search((&self.problem, &self.heuristic), Call::Resume, limits, Listener::new(&mut progress), &mut ())
+        self.held.search(
+            (&self.problem, &self.heuristic),
+            Call::Resume,
+            limits,
+            Listener::new(&mut progress),
+            &mut (),
+        )
     }
 
     /// Frees the nodes of the last search, which can then no longer be resumed.
@@ -138,8 +164,19 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         self.held = Held::new();
     }
 
-    fn run(&mut self, start: &P::State, limits: &Limits, listener: Listener<'_, ReportOf<P>>) -> Solved<P> {
-        self.held.search((&self.problem, &self.heuristic), Call::Solve(start, &self.terms), limits, listener, &mut ())
+    fn run(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+        listener: Listener<'_, ReportOf<P>>,
+    ) -> Solved<P> {
+        self.held.search(
+            (&self.problem, &self.heuristic),
+            Call::Solve(start, &self.terms),
+            limits,
+            listener,
+            &mut (),
+        )
     }
 }
 
@@ -156,17 +193,33 @@ impl<P: Problem> Held<P> {
         mut listener: Listener<'_, ReportOf<P>>,
         witness: &mut impl PathWitness<P>,
     ) -> Solved<P> {
-        let Stopped { mut ledger, mut start, stats, bytes_held } = match (&call, self.stopped.take()) {
-            (Call::Resume, stopped) => stopped.ok_or(Error::NothingToResume)?,
-            (Call::Solve(_, terms), _) => Stopped { ledger: Ledger::new(terms.tolerance), start: None, stats: Stats::default(), bytes_held: 0 },
-        };
+        let Stopped { mut ledger, mut start, stats, bytes_held } =
+            match (&call, self.stopped.take()) {
+                (Call::Resume, stopped) => stopped.ok_or(Error::NothingToResume)?,
+                (Call::Solve(_, terms), _) => Stopped {
+                    ledger: Ledger::new(terms.tolerance),
+                    start: None,
+                    stats: Stats::default(),
+                    bytes_held: 0,
+                },
+            };
         let mut meter = Meter::new(limits).resuming(stats);
         meter.memory.adopt(bytes_held);
-        let mut search = Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener: listener.reborrow() };
+        let mut search = Search {
+            problem,
+            heuristic,
+            ledger: &mut ledger,
+            meter: &mut meter,
+            listener: listener.reborrow(),
+        };
         if let Call::Solve(state, terms) = call {
             start = search.open(state, terms)?.map(|costs| (state.clone(), costs));
         }
-        let end = if search.ledger.is_settled() { Ok(()) } else { self.growth.run(&mut search, &mut start, witness) };
+        let end = if search.ledger.is_settled() {
+            Ok(())
+        } else {
+            self.growth.run(&mut search, &mut start, witness)
+        };
 
         let report = ledger.conclude(end, &mut meter, true)?;
         if let Status::Stopped(_) = report.status() {

@@ -141,7 +141,9 @@ impl<P: Problem> Ledger<P> {
         let more_actions = (length - 1).saturating_sub(solution.actions.len());
         let room = (memory.reserve(&mut solution.states, more_states))
             .and_then(|()| memory.reserve(&mut solution.actions, more_actions))
-            .and_then(|()| memory.claim(route.rest.clone().map(|(_, state)| heap_bytes(state)).sum()));
+            .and_then(|()| {
+                memory.claim(route.rest.clone().map(|(_, state)| heap_bytes(state)).sum())
+            });
         if room.is_err() {
             memory.free(first.states);
             memory.free(first.actions);
@@ -208,7 +210,8 @@ impl<P: Problem> Ledger<P> {
     /// Takes over what `fork` has found, and tells it what the others have.
     pub(super) fn merge(&mut self, fork: &mut Self, problem: &P, fork_memory: &mut Memory) {
         if let Some(solution) = fork.progress.so_far.solution.take() {
-            let owned = solution.states.iter().map(|state| allocated_bytes(problem.heap_bytes(state)));
+            let owned =
+                solution.states.iter().map(|state| allocated_bytes(problem.heap_bytes(state)));
             fork_memory.release(owned.sum());
             fork_memory.forget(&solution.states);
             fork_memory.forget(&solution.actions);
@@ -230,7 +233,12 @@ impl<P: Problem> Ledger<P> {
 
     /// The report of a search that came to `end`. A ledger that `may_resume` keeps its paths
     /// if the search was stopped.
-    pub(super) fn conclude(&mut self, end: Result<(), Halt>, meter: &mut Meter<'_>, may_resume: bool) -> Solved<P> {
+    pub(super) fn conclude(
+        &mut self,
+        end: Result<(), Halt>,
+        meter: &mut Meter<'_>,
+        may_resume: bool,
+    ) -> Solved<P> {
         let stop_reason = meter.stop_reason(end)?.filter(|_| !self.is_settled);
         let has_ceiling = self.tolerance.ceiling.is_some_and(|ceiling| ceiling < P::Cost::INFINITY);
         let so_far = &mut self.progress.so_far;

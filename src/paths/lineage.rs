@@ -69,7 +69,10 @@ impl Lineage {
         action: &'a P::Action,
         last: &'a Node<P::State, P::Cost>,
         memory: &mut Memory,
-    ) -> Result<Route<impl Iterator<Item = (Option<&'a P::Action>, &'a P::State)> + Clone + use<'a, P>>, Halt> {
+    ) -> Result<
+        Route<impl Iterator<Item = (Option<&'a P::Action>, &'a P::State)> + Clone + use<'a, P>>,
+        Halt,
+    > {
         let ancestors = std::iter::successors(Some(last.parent), |&id| {
             Some(store.node(id).parent).filter(|&parent| parent != id)
         });

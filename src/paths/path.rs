@@ -45,12 +45,19 @@ impl<P: Problem> Path<P> {
 
     /// Steps on to `state`, unless it is on the path already.
     #[inline(always)]
-    pub(super) fn extend(&mut self, state: P::State, action: Option<P::Action>, meter: &mut Meter<'_>) -> Result<bool, Halt> {
+    pub(super) fn extend(
+        &mut self,
+        state: P::State,
+        action: Option<P::Action>,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Halt> {
         let depth = self.steps.len();
         if depth == self.room {
             self.grow(meter)?;
         }
-        let Some(slot) = vacant_slot(&self.depth_in_slot, &self.steps, &state) else { return Ok(false) };
+        let Some(slot) = vacant_slot(&self.depth_in_slot, &self.steps, &state) else {
+            return Ok(false);
+        };
         self.depth_in_slot[slot as usize] = depth as u32;
         self.steps.push(Step { state, action, taken_at: meter.expanded(), slot });
         Ok(true)
@@ -64,7 +71,8 @@ impl<P: Problem> Path<P> {
         }
         meter.memory.reserve(&mut self.steps, 1)?;
         // Few collisions matter while the path is short, and little memory once it is long.
-        let slots = (4 * self.steps.capacity()).max((32 * length).clamp(64, 4096)).next_power_of_two();
+        let slots =
+            (4 * self.steps.capacity()).max((32 * length).clamp(64, 4096)).next_power_of_two();
         meter.memory.free(std::mem::take(&mut self.depth_in_slot));
         self.depth_in_slot = meter.filled(slots, |_| 0)?;
         for depth in 0..length {
@@ -92,7 +100,11 @@ impl<P: Problem> Path<P> {
 
 /// The slot for `state`, or `None` if it is among `steps`.
 #[inline(always)]
-fn vacant_slot<P: Problem>(depth_in_slot: &[u32], steps: &[Step<P>], state: &P::State) -> Option<u32> {
+fn vacant_slot<P: Problem>(
+    depth_in_slot: &[u32],
+    steps: &[Step<P>],
+    state: &P::State,
+) -> Option<u32> {
     let mask = depth_in_slot.len() as u32 - 1;
     let mut slot = Tag::of(state).0 & mask;
     let Some(last) = steps.len().checked_sub(1) else { return Some(slot) };

@@ -78,7 +78,9 @@ where
 {
     let (problem, heuristic) = (search.problem, search.heuristic);
     let pass = match pass {
-        Pass::BestFirst { table_size } => Pass::BestFirst { table_size: table_size.div_ceil(threads) },
+        Pass::BestFirst { table_size } => {
+            Pass::BestFirst { table_size: table_size.div_ceil(threads) }
+        }
         within => within,
     };
     let common = Common {
@@ -140,7 +142,13 @@ impl<'a, P: Problem> Pool<'a, P> {
             common.floors.push(P::Cost::INFINITY);
             (common.ledger.fork(), common.pass, common.floors.len() - 1)
         };
-        let search = &mut Search { problem, heuristic, ledger: &mut ledger, meter, listener: Listener::none() };
+        let search = &mut Search {
+            problem,
+            heuristic,
+            ledger: &mut ledger,
+            meter,
+            listener: Listener::none(),
+        };
         descent.begin(search, pass, false);
         let mut last_gift = 0;
 
@@ -154,7 +162,8 @@ impl<'a, P: Problem> Pool<'a, P> {
                     let is_wanted = common.busy + common.unclaimed.len() < common.floors.len();
                     // Giving is paid for by the searching since the last gift, to stay linear.
                     let earned = search.meter.expanded() - last_gift;
-                    if is_wanted && descent.cost_of_giving().is_some_and(|cost| cost <= 16 * earned) {
+                    if is_wanted && descent.cost_of_giving().is_some_and(|cost| cost <= 16 * earned)
+                    {
                         common.unclaimed.push(descent.give_away(search));
                         last_gift = search.meter.expanded();
                         self.has_changed.notify_one();
@@ -193,13 +202,22 @@ impl<'a, P: Problem> Pool<'a, P> {
             }
             meter.long_step()?;
             common.tell(listener, meter);
-            common = self.has_changed.wait_timeout(common, NAP).unwrap_or_else(PoisonError::into_inner).0;
+            common = self
+                .has_changed
+                .wait_timeout(common, NAP)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 }
 
 impl<P: Problem> Common<'_, P> {
-    fn merge<H>(&mut self, seat: usize, descent: &mut Descent<P>, search: &mut Search<'_, '_, P, H>) {
+    fn merge<H>(
+        &mut self,
+        seat: usize,
+        descent: &mut Descent<P>,
+        search: &mut Search<'_, '_, P, H>,
+    ) {
         self.ledger.merge(search.ledger, search.problem, &mut search.meter.memory);
         descent.follow_ledger(search);
         self.next_bound = lesser(self.next_bound, descent.next_bound);

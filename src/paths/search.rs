@@ -33,7 +33,10 @@ impl<C: Cost> Costs<C> {
 
 pub(super) enum Child<C> {
     Goal,
-    Live { estimate: C, total: C },
+    Live {
+        estimate: C,
+        total: C,
+    },
     /// Its estimate is infinite, or its total overflows.
     DeadEnd,
 }
@@ -41,7 +44,11 @@ pub(super) enum Child<C> {
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, '_, P, H> {
     /// Settles all that needs no expansion, and so no budget. Gives the start's costs if there is
     /// still something to search for.
-    pub(super) fn open(&mut self, start: &P::State, terms: &Terms<P>) -> Result<Option<Costs<P::Cost>>, Error> {
+    pub(super) fn open(
+        &mut self,
+        start: &P::State,
+        terms: &Terms<P>,
+    ) -> Result<Option<Costs<P::Cost>>, Error> {
         terms.tolerance.validate()?;
         if !self.meter.is_limited() {
             self.ledger.skip_partial_path();
@@ -53,7 +60,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, '_, P, H> {
             self.listener.improved(&mut self.ledger.progress, self.meter);
             return Ok(None);
         }
-        let known = terms.known.as_ref().map(|known| known.replay(self.problem, start)).transpose()?;
+        let known =
+            terms.known.as_ref().map(|known| known.replay(self.problem, start)).transpose()?;
         let estimate = match self.problem.is_unsolvable(start) {
             true => P::Cost::INFINITY,
             false => at_least_zero(self.heuristic.estimate(start)).ok_or(Error::NanEstimate)?,
@@ -70,7 +78,12 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, '_, P, H> {
     /// The cost so far after a `step`, unless that is no step, overflows, or `leads_back` to the
     /// parent; otherwise it counts as a child.
     #[inline(always)]
-    pub(super) fn take_step(&mut self, so_far: P::Cost, step: P::Cost, leads_back: bool) -> Result<Option<P::Cost>, Halt> {
+    pub(super) fn take_step(
+        &mut self,
+        so_far: P::Cost,
+        step: P::Cost,
+        leads_back: bool,
+    ) -> Result<Option<P::Cost>, Halt> {
         if (P::Cost::ZERO..).contains(&step) {
             if leads_back {
                 return Ok(None);

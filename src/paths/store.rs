@@ -76,10 +76,15 @@ impl<P: Problem> Store<P> {
     /// Makes a node the one for its state, unless another is as cheap. For nodes that were pushed
     /// without being [`register`](Self::register)ed.
     #[inline(always)]
-    pub(super) fn register_if_cheapest(&mut self, id: NodeId, memory: &mut Memory) -> Result<bool, Halt> {
+    pub(super) fn register_if_cheapest(
+        &mut self,
+        id: NodeId,
+        memory: &mut Memory,
+    ) -> Result<bool, Halt> {
         let nodes = &self.nodes;
         let Node { state, so_far, .. } = &nodes[id as usize];
-        let place = self.index.look_up(Tag::of(state), |id| nodes[id as usize].state == *state, memory)?;
+        let place =
+            self.index.look_up(Tag::of(state), |id| nodes[id as usize].state == *state, memory)?;
         match place.known {
             Some(known) if self.node(known).so_far <= so_far.tie_limit() => Ok(known == id),
             _ => {
@@ -113,7 +118,11 @@ impl<P: Problem> Store<P> {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, node: Node<P::State, P::Cost>, action: Option<P::Action>) -> NodeId {
+    pub(super) fn push(
+        &mut self,
+        node: Node<P::State, P::Cost>,
+        action: Option<P::Action>,
+    ) -> NodeId {
         let id = self.next_id();
         self.nodes.push(node);
         if let Some(action) = action {
@@ -131,7 +140,9 @@ impl<P: Problem> Store<P> {
         memory: &mut Memory,
     ) -> Result<Option<NodeId>, Halt> {
         let tagged = (&node.state, Tag::of(&node.state));
-        let Some(place) = self.place_if_cheaper(tagged, node.so_far, memory)? else { return Ok(None) };
+        let Some(place) = self.place_if_cheaper(tagged, node.so_far, memory)? else {
+            return Ok(None);
+        };
         self.make_room(memory)?;
         memory.claim(allocated_bytes(problem.heap_bytes(&node.state)))?;
         let id = self.push(node, action);

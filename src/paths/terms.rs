@@ -33,7 +33,9 @@ pub(super) struct Tolerance<C> {
 
 impl<C: Cost> Tolerance<C> {
     pub(super) fn validate(&self) -> Result<(), Error> {
-        for (option, cost) in [("with_ceiling", self.ceiling), ("with_absolute_gap", self.absolute_gap)] {
+        for (option, cost) in
+            [("with_ceiling", self.ceiling), ("with_absolute_gap", self.absolute_gap)]
+        {
             if let Some(cost) = cost.filter(|cost| !(C::ZERO..).contains(cost)) {
                 return Err(invalid(option, format!("needs a cost of zero or more, not {cost:?}")));
             }
@@ -116,7 +118,9 @@ impl<A: Clone> KnownSolution<A> {
         let mut state = start.clone();
         for (index, action) in self.actions.iter().enumerate() {
             if !problem.actions(&state).into_iter().any(|open| (self.is_same)(&open, action)) {
-                return Err(refuse(format!("has an action, at index {index}, that is not open there")));
+                return Err(refuse(format!(
+                    "has an action, at index {index}, that is not open there"
+                )));
             }
             let (next, step) = problem.apply(&state, action);
             check_step(step)?;
@@ -167,7 +171,8 @@ macro_rules! terms_builders {
             P::Action: PartialEq,
         {
             let actions = actions.into_iter().collect();
-            self.terms.known = Some(super::terms::KnownSolution { actions, is_same: PartialEq::eq });
+            self.terms.known =
+                Some(super::terms::KnownSolution { actions, is_same: PartialEq::eq });
             self
         }
 

@@ -114,9 +114,12 @@ impl Board {
             (false, true) => Some(Mark::O),
             (false, false) => None,
         };
-        let has_last_move = || indices(last_marks).any(|last| !shape.has_line(last_marks ^ 1 << last));
+        let has_last_move =
+            || indices(last_marks).any(|last| !shape.has_line(last_marks ^ 1 << last));
         match winner {
-            Some(winner) if winner != moved_last || !has_last_move() => Err(Fault::PlayAfterWin(winner)),
+            Some(winner) if winner != moved_last || !has_last_move() => {
+                Err(Fault::PlayAfterWin(winner))
+            }
             _ => Ok(Self { x, o, shape, to_move, winner }),
         }
     }
@@ -211,7 +214,8 @@ impl fmt::Display for Board {
         let (width, height) = (self.shape.width(), self.shape.height());
         let digits = if self.shape.cells() > 9 { 2 } else { 1 };
         let rule = format!("\n{}\n", vec!["-".repeat(digits + 2); width].join("+"));
-        let (between_cells, between_rows) = if f.alternate() { ("|", rule.as_str()) } else { ("", "\n") };
+        let (between_cells, between_rows) =
+            if f.alternate() { ("|", rule.as_str()) } else { ("", "\n") };
         let cell = |(mark, number): (Option<Mark>, usize)| match (mark, f.alternate()) {
             (Some(mark), true) => format!(" {mark:>digits$} "),
             (None, true) => format!(" {number:>digits$} "),
@@ -219,7 +223,8 @@ impl fmt::Display for Board {
             (None, false) => ".".to_owned(),
         };
         let cells: Vec<String> = self.marks().zip(1..).map(cell).collect();
-        let rows: Vec<String> = cells.chunks(width).map(|row| row.join(between_cells).trim_end().to_owned()).collect();
+        let rows: Vec<String> =
+            cells.chunks(width).map(|row| row.join(between_cells).trim_end().to_owned()).collect();
         f.write_str(&rows.join(between_rows))?;
         if width.min(height) < 3 || Shape::new(width, height) != Ok(self.shape) {
             write!(f, "\n{}", self.shape)?;

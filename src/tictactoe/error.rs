@@ -45,7 +45,9 @@ pub(super) enum Fault {
     TwoWinners,
     #[error("impossible board: play went on after {0} had won")]
     PlayAfterWin(Mark),
-    #[error("cell {number} is {found}, but must be X, O, or empty: `.`, `_`, `-`, a space or {number}")]
+    #[error(
+        "cell {number} is {found}, but must be X, O, or empty: `.`, `_`, `-`, a space or {number}"
+    )]
     NotAMark { found: String, number: usize },
     #[error("row {row} has {found} cells, but row 1 has {expected}")]
     RaggedRow { row: usize, found: usize, expected: usize },
@@ -57,7 +59,9 @@ pub(super) enum Fault {
     OtherShape { found: usize, rows: usize, shape: Shape },
     #[error("the board is for {found}, but was expected to be for {expected}")]
     OtherCaption { found: Shape, expected: Shape },
-    #[error("it is not clear which spaces are cells; write `.` for an empty cell, or name the size")]
+    #[error(
+        "it is not clear which spaces are cells; write `.` for an empty cell, or name the size"
+    )]
     Ambiguous,
     #[error("there is no board in the text")]
     NoBoard,

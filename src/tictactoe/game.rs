@@ -49,7 +49,8 @@ impl Game for TicTacToe {
     /// open line is no better than any other.
     fn candidate_moves(&self, board: &Board) -> impl IntoIterator<Item = Cell> {
         let (shape, free) = (board.shape(), board.playable_cells());
-        let (own, other) = if board.to_move() == Mark::X { (board.x, board.o) } else { (board.o, board.x) };
+        let (own, other) =
+            if board.to_move() == Mark::X { (board.x, board.o) } else { (board.o, board.x) };
         let (mut weights, mut forced) = ([0_u32; 64], None);
         for marks in [other, own] {
             for gaps in shape.lines(marks | free).map(|line| line & free) {

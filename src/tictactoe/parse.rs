@@ -71,27 +71,35 @@ fn read_all(bytes: &[u8], shape: Option<Shape>) -> Vec<Result<Board, BoardError>
         return vec![Err(Fault::TextTooLong.into())];
     }
     let text = decode(bytes);
-    let lines: Vec<Line<'_>> = numbered_lines(&text).filter(|&(_, line)| !is_comment(line)).collect();
+    let lines: Vec<Line<'_>> =
+        numbered_lines(&text).filter(|&(_, line)| !is_comment(line)).collect();
     // A line of spaces can be a row, or a whole board, unless empty cells are written otherwise.
     let spaces_are_gaps = lines.iter().any(|(_, line)| readings::has_empty_sign(line));
-    let is_gap = |(_, line): &Line<'_>| line.is_empty() || (spaces_are_gaps && line.trim().is_empty() && !matches!(line.len(), 3 | 9));
+    let is_gap = |(_, line): &Line<'_>| {
+        line.is_empty()
+            || (spaces_are_gaps && line.trim().is_empty() && !matches!(line.len(), 3 | 9))
+    };
 
     let mut errors = 0;
     let paragraphs = lines.split(is_gap).filter(|paragraph| !paragraph.is_empty());
-    let boards = paragraphs.flat_map(|paragraph| split_boards(paragraph, shape)).map_while(|lines| {
-        let board = board_of(lines, shape).map_err(|error| error.on_line(lines[0].0));
-        errors += usize::from(board.is_err() || errors > MOST_ERRORS);
-        match errors.saturating_sub(MOST_ERRORS) {
-            0 => Some(board),
-            1 => Some(Err(Fault::TooManyErrors.into())),
-            _ => None,
-        }
-    });
+    let boards =
+        paragraphs.flat_map(|paragraph| split_boards(paragraph, shape)).map_while(|lines| {
+            let board = board_of(lines, shape).map_err(|error| error.on_line(lines[0].0));
+            errors += usize::from(board.is_err() || errors > MOST_ERRORS);
+            match errors.saturating_sub(MOST_ERRORS) {
+                0 => Some(board),
+                1 => Some(Err(Fault::TooManyErrors.into())),
+                _ => None,
+            }
+        });
     boards.collect()
 }
 
 /// A paragraph is one board, unless some of its lines are boards by themselves.
-fn split_boards<'a, 'text>(paragraph: &'a [Line<'text>], shape: Option<Shape>) -> impl Iterator<Item = &'a [Line<'text>]> {
+fn split_boards<'a, 'text>(
+    paragraph: &'a [Line<'text>],
+    shape: Option<Shape>,
+) -> impl Iterator<Item = &'a [Line<'text>]> {
     let has_caption = paragraph.last().is_some_and(|(_, line)| caption(line).is_some());
     let is_grid = || !paragraph[0].1.contains('/') && board_of(paragraph, shape).is_ok();
     let has_whole_board = || paragraph.chunks(1).take(64).any(|line| board_of(line, shape).is_ok());
@@ -106,7 +114,10 @@ fn caption(line: &str) -> Option<[usize; 3]> {
     Some([width.parse().ok()?, height.parse().ok()?, in_a_row.parse().ok()?])
 }
 
-fn shape_and_cells<'text>(lines: &[Line<'text>], mut shape: Option<Shape>) -> Result<(Shape, Vec<&'text str>), BoardError> {
+fn shape_and_cells<'text>(
+    lines: &[Line<'text>],
+    mut shape: Option<Shape>,
+) -> Result<(Shape, Vec<&'text str>), BoardError> {
     if lines.iter().map(|(_, line)| line.len() + 1).sum::<usize>() > MOST_BOARD_BYTES {
         return Err(Fault::BoardTooLong(MOST_BOARD_BYTES).into());
     }

@@ -36,7 +36,11 @@ impl Shape {
         if !(1..=8).contains(&width) || !(1..=8).contains(&height) {
             return Err(Fault::BadSize { width, height }.into());
         }
-        Ok(Self { width: width as u8, height: height as u8, in_a_row: width.min(height).min(5) as u8 })
+        Ok(Self {
+            width: width as u8,
+            height: height as u8,
+            in_a_row: width.min(height).min(5) as u8,
+        })
     }
 
     /// The same board, on which `in_a_row` win.
@@ -91,7 +95,8 @@ impl Shape {
     pub(super) fn line_starts(self, cells: u64) -> [(usize, u64); 4] {
         let width = self.width();
         let (not_first, not_last) = (!FIRST_COLUMN[width], !(FIRST_COLUMN[width] << (width - 1)));
-        let directions = [(1, not_last), (width, u64::MAX), (width + 1, not_last), (width - 1, not_first)];
+        let directions =
+            [(1, not_last), (width, u64::MAX), (width + 1, not_last), (width - 1, not_first)];
         // A line of one cell has no direction, and must not count four times.
         let others = if self.in_a_row > 1 { cells } else { 0 };
         let mut starts = [cells, others, others, others];
@@ -111,10 +116,12 @@ impl Shape {
     /// The lines that lie wholly in `cells`.
     #[inline]
     pub(super) fn lines(self, cells: u64) -> impl Iterator<Item = u64> {
-        self.line_starts(cells).into_iter().filter(|&(_, starts)| starts != 0).flat_map(move |(step, starts)| {
-            let line = (0..self.in_a_row()).fold(0, |line, index| line | 1 << (index * step));
-            indices(starts).map(move |start| line << start)
-        })
+        self.line_starts(cells).into_iter().filter(|&(_, starts)| starts != 0).flat_map(
+            move |(step, starts)| {
+                let line = (0..self.in_a_row()).fold(0, |line, index| line | 1 << (index * step));
+                indices(starts).map(move |start| line << start)
+            },
+        )
     }
 }
 

@@ -55,7 +55,15 @@ pub(super) const PAPER: &str = "#ffffff";
 impl Card {
     pub(super) fn new(facts: Vec<String>, outline: Outline, look: Look) -> Self {
         let facts = facts.iter().map(|fact| printable(fact)).collect();
-        Self { edge: String::new(), label: Vec::new(), facts, outline, look, is_chosen: false, children: Vec::new() }
+        Self {
+            edge: String::new(),
+            label: Vec::new(),
+            facts,
+            outline,
+            look,
+            is_chosen: false,
+            children: Vec::new(),
+        }
     }
 
     pub(super) fn fill(&self) -> &'static str {
@@ -86,7 +94,8 @@ impl Diagram {
         for node in &tree.nodes {
             let (mut card, last) = describe(&node.note, &mut step_label);
             card.label = lines_of(&state_label(&node.state));
-            card.edge = node.step.as_ref().map_or(String::new(), |step| printable(&step_label(step)));
+            card.edge =
+                node.step.as_ref().map_or(String::new(), |step| printable(&step_label(step)));
             // A node that is named by its step, or by its value, need not say so twice.
             if let [name] = &card.label[..] {
                 card.facts.retain(|fact| fact.strip_prefix("= ") != Some(name));
@@ -96,7 +105,8 @@ impl Diagram {
             }
             (card.is_chosen, card.children) = (node.is_chosen, node.children.clone());
             let left_out = vec![format!("{} more", node.left_out), "not shown".to_owned()];
-            let left_out = (node.left_out > 0).then(|| Card::new(left_out, Outline::Square, Look::Dropped));
+            let left_out =
+                (node.left_out > 0).then(|| Card::new(left_out, Outline::Square, Look::Dropped));
             for extra in left_out.into_iter().chain(last) {
                 card.children.push(tree.nodes.len() + extras.len());
                 extras.push(extra);
@@ -108,7 +118,9 @@ impl Diagram {
         let mut legend: Vec<String> = legend.iter().map(|&line| line.to_owned()).collect();
         if tree.left_out > 0 {
             let (shown, left_out) = (tree.nodes.len(), tree.left_out);
-            legend.push(format!("Shown: {shown} nodes. Left out by the recording's caps: {left_out} nodes."));
+            legend.push(format!(
+                "Shown: {shown} nodes. Left out by the recording's caps: {left_out} nodes."
+            ));
         }
         Self { title: printable(&tree.summary), legend, cards }
     }
@@ -153,7 +165,12 @@ fn printable(text: &str) -> String {
         match letter {
             _ if column == MOST_COLUMNS => return line + "…",
             '\t' => line.push_str(&" ".repeat(8 - columns(&line) % 8)),
-            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+            '\0'..='\x1f'
+            | '\x7f'..='\u{9f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{fffe}'
+            | '\u{ffff}' => {
                 line.extend(letter.escape_default());
             }
             _ => line.push(letter),

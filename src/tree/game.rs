@@ -126,17 +126,28 @@ impl<'a, G: Game> GameRecorder<'a, G> {
     pub(crate) fn new(game: &'a G, root: &G::State, is_pruning: bool, caps: Recording) -> Self {
         let mut tree = Tree::new(root.clone(), note(game, root, (Score::LOWEST, Score::HIGHEST)));
         tree.cuts = is_pruning.then_some([0, 0]);
-        Self { game, caps, tree, open: vec![Open { index: Some(0), player: game.to_move(root), proved: None }] }
+        Self {
+            game,
+            caps,
+            tree,
+            open: vec![Open { index: Some(0), player: game.to_move(root), proved: None }],
+        }
     }
 
-    pub(crate) fn finish(mut self, decision: &Decision<G::Move>) -> Tree<G::State, G::Move, GameNote<G::Move>> {
+    pub(crate) fn finish(
+        mut self,
+        decision: &Decision<G::Move>,
+    ) -> Tree<G::State, G::Move, GameNote<G::Move>> {
         if decision.stopped().is_none() {
             self.leave(decision.score());
         }
         let (mut tree, mut index) = (self.tree, 0);
         for mv in decision.line() {
             let mut children = tree.nodes[index].children.iter().copied();
-            let Some(child) = children.find(|&child| tree.nodes[child].step.as_ref() == Some(mv)) else { break };
+            let Some(child) = children.find(|&child| tree.nodes[child].step.as_ref() == Some(mv))
+            else {
+                break;
+            };
             (tree.nodes[child].is_chosen, index) = (true, child);
         }
         let result = match decision.stopped() {
@@ -145,7 +156,9 @@ impl<'a, G: Game> GameRecorder<'a, G> {
         };
         let generated = decision.stats().generated();
         tree.summary = match tree.cuts {
-            Some([alpha, beta]) => format!("Alpha-beta: {result}; {generated} generated; cuts: {alpha} alpha, {beta} beta"),
+            Some([alpha, beta]) => format!(
+                "Alpha-beta: {result}; {generated} generated; cuts: {alpha} alpha, {beta} beta"
+            ),
             None => format!("Minimax: {result}; {generated} generated"),
         };
         tree
@@ -190,19 +203,28 @@ fn note<G: Game>(game: &G, state: &G::State, window: (Score, Score)) -> GameNote
 
 impl<G: Game> GameWitness<G> for GameRecorder<'_, G> {
     fn enter(&mut self, mv: &G::Move, child: &G::State, alpha: Score, beta: Score) {
-        if self.tree.nodes.len() >= self.caps.max_nodes && self.open.len() as u32 <= self.caps.max_depth {
+        if self.tree.nodes.len() >= self.caps.max_nodes
+            && self.open.len() as u32 <= self.caps.max_depth
+        {
             self.drop_deepest_ply();
         }
         let parent = self.open.last().and_then(|open| open.index);
-        let index = self.tree.add(parent, self.caps, || (mv.clone(), child.clone(), note(self.game, child, (alpha, beta))));
+        let index = self.tree.add(parent, self.caps, || {
+            (mv.clone(), child.clone(), note(self.game, child, (alpha, beta)))
+        });
         // Engines never ask whose turn it is in a finished game, and so neither does this.
-        let player = if self.game.payoff(child).is_none() { self.game.to_move(child) } else { Player::Max };
+        let player =
+            if self.game.payoff(child).is_none() { self.game.to_move(child) } else { Player::Max };
         self.open.push(Open { index, player, proved: None });
     }
 
     fn cut(&mut self, skipped: impl Iterator<Item = G::Move>) {
         let mut skipped = skipped.peekable();
-        let (Some(open), Some(cuts), Some(_)) = (self.open.last_mut(), &mut self.tree.cuts, skipped.peek()) else { return };
+        let (Some(open), Some(cuts), Some(_)) =
+            (self.open.last_mut(), &mut self.tree.cuts, skipped.peek())
+        else {
+            return;
+        };
         cuts[cut_below(open.player) as usize] += 1;
         open.proved = open.proved.map(|(lowest, highest)| match open.player {
             Player::Max => (lowest, Score::HIGHEST),
@@ -250,17 +272,28 @@ impl<State, Move> Tree<State, Move, GameNote<Move>> {
     }
 
     /// The picture, with labels of your own. A label may have several lines, or be empty.
-    pub fn diagram_with(&self, state_label: impl FnMut(&State) -> String, move_label: impl FnMut(&Move) -> String) -> Diagram {
-        let mut legend = vec!["Max takes the highest of its children, Min (rounded) the lowest. Thick lines (* in text): the chosen line."];
+    pub fn diagram_with(
+        &self,
+        state_label: impl FnMut(&State) -> String,
+        move_label: impl FnMut(&Move) -> String,
+    ) -> Diagram {
+        let mut legend = vec![
+            "Max takes the highest of its children, Min (rounded) the lowest. Thick lines (* in text): the chosen line.",
+        ];
         if self.cuts.is_some() {
-            legend.push("[α, β] is the window on arrival. ≤ and ≥ mark a value that a cut left as a bound.");
+            legend.push(
+                "[α, β] is the window on arrival. ≤ and ≥ mark a value that a cut left as a bound.",
+            );
             legend.push("An alpha cut drops the remaining children of a Min node, a beta cut those of a Max node.");
         }
         if self.nodes.iter().any(|node| node.note.score().and_then(Score::winner).is_some()) {
             legend.push("1@3 is a pay-off of 1, reached 3 plies below the root; it outranks every estimate.");
         }
         Diagram::of(self, &legend, state_label, move_label, |note, move_label| {
-            (card(note, self.cuts.is_some()), note.cut().map(|cut| cut_card(cut, &note.skipped, move_label)))
+            (
+                card(note, self.cuts.is_some()),
+                note.cut().map(|cut| cut_card(cut, &note.skipped, move_label)),
+            )
         })
     }
 }
@@ -276,8 +309,13 @@ fn card<Move>(note: &GameNote<Move>, shows_window: bool) -> Card {
         None => Card::new(vec![value], Outline::Square, Look::Waiting),
         Some(player) => {
             let window = format!("[{}, {}]", show(note.window.0), show(note.window.1));
-            let facts = [format!("{player} {value}")].into_iter().chain(shows_window.then_some(window));
-            Card::new(facts.collect(), if player == Player::Max { Outline::Square } else { Outline::Round }, Look::Searched)
+            let facts =
+                [format!("{player} {value}")].into_iter().chain(shows_window.then_some(window));
+            Card::new(
+                facts.collect(),
+                if player == Player::Max { Outline::Square } else { Outline::Round },
+                Look::Searched,
+            )
         }
     }
 }

@@ -14,7 +14,9 @@ impl Contour {
     /// Moves `right` clear of this one and takes it in. Gives how far it was moved.
     fn append(&mut self, mut right: Self, gap: i64) -> i64 {
         let common = self.levels.iter().rev().zip(right.levels.iter().rev());
-        let overlap = common.map(|(left_level, right_level)| left_level.1 + self.shift + gap - right_level.0 - right.shift);
+        let overlap = common.map(|(left_level, right_level)| {
+            left_level.1 + self.shift + gap - right_level.0 - right.shift
+        });
         let moved = overlap.max().unwrap_or(0);
         right.shift += moved;
         // The shorter goes into the longer, which keeps the whole layout linear.
@@ -41,10 +43,13 @@ pub(super) fn centres(cards: &[Card], widths: &[i64], gap: i64) -> Vec<i64> {
         let middle = card.children.last().map_or(0, |&last| centres[last] / 2);
         card.children.iter().for_each(|&child| centres[child] -= middle);
         contour.shift -= middle;
-        contour.levels.push((-widths[index] / 2 - contour.shift, widths[index] / 2 - contour.shift));
+        contour
+            .levels
+            .push((-widths[index] / 2 - contour.shift, widths[index] / 2 - contour.shift));
         contours[index] = contour;
     }
-    centres[0] = -contours[0].levels.iter().map(|level| level.0).min().unwrap_or(0) - contours[0].shift;
+    centres[0] =
+        -contours[0].levels.iter().map(|level| level.0).min().unwrap_or(0) - contours[0].shift;
     for (index, card) in cards.iter().enumerate() {
         card.children.iter().for_each(|&child| centres[child] += centres[index]);
     }

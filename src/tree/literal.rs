@@ -88,7 +88,11 @@ impl LiteralTree {
     ///
     /// None at present; it returns what [`Minimax::record`] does.
     pub fn record_minimax(&self, recording: Recording) -> Result<Searched, Error> {
-        Minimax::new(self, Zero).with_plain_payoffs().record(&self.root(), &Limits::none(), recording)
+        Minimax::new(self, Zero).with_plain_payoffs().record(
+            &self.root(),
+            &Limits::none(),
+            recording,
+        )
     }
 
     /// [`record_minimax`](Self::record_minimax), with textbook alpha-beta from left to right.
@@ -97,7 +101,11 @@ impl LiteralTree {
     ///
     /// Those of [`record_minimax`](Self::record_minimax).
     pub fn record_alpha_beta(&self, recording: Recording) -> Result<Searched, Error> {
-        Minimax::new(self, Zero).with_plain_payoffs().with_pruning(true).record(&self.root(), &Limits::none(), recording)
+        Minimax::new(self, Zero).with_plain_payoffs().with_pruning(true).record(
+            &self.root(),
+            &Limits::none(),
+            recording,
+        )
     }
 
     fn children(&self, node: LiteralNode) -> &[LiteralNode] {
@@ -172,19 +180,30 @@ impl FromStr for LiteralTree {
 
     fn from_str(text: &str) -> Result<Self, LiteralError> {
         if text.len() > MOST_BYTES {
-            return Err(LiteralError { line: 1, reason: "the text is longer than the limit of 1 MiB".to_owned() });
+            return Err(LiteralError {
+                line: 1,
+                reason: "the text is longer than the limit of 1 MiB".to_owned(),
+            });
         }
         let mut reader = Reader::default();
         for (line, text) in numbered_lines(text) {
             let text = text.split('#').next().unwrap_or_default().replace('−', "-");
-            let spaced = ["[", "]", "(", ")", ","].iter().fold(text, |text, sign| text.replace(sign, &format!(" {sign} ")));
+            let spaced = ["[", "]", "(", ")", ","]
+                .iter()
+                .fold(text, |text, sign| text.replace(sign, &format!(" {sign} ")));
             for word in spaced.split_whitespace() {
                 reader.take(word, line).map_err(|reason| LiteralError { line, reason })?;
             }
         }
         match reader.open.last() {
-            Some(&(_, line)) => Err(LiteralError { line, reason: "a list that opens here is never closed".to_owned() }),
-            None if reader.levels.is_empty() => Err(LiteralError { line: 1, reason: "there is no tree; write one like [[3,12],[2,4]]".to_owned() }),
+            Some(&(_, line)) => Err(LiteralError {
+                line,
+                reason: "a list that opens here is never closed".to_owned(),
+            }),
+            None if reader.levels.is_empty() => Err(LiteralError {
+                line: 1,
+                reason: "there is no tree; write one like [[3,12],[2,4]]".to_owned(),
+            }),
             None => Ok(reader.into_tree()),
         }
     }
@@ -201,27 +220,39 @@ struct Reader {
 
 impl Reader {
     fn take(&mut self, word: &str, line: usize) -> Result<(), String> {
-        let was_after_item = std::mem::replace(&mut self.is_after_item, !matches!(word, "[" | "(" | ","));
+        let was_after_item =
+            std::mem::replace(&mut self.is_after_item, !matches!(word, "[" | "(" | ","));
         match word {
             "," if was_after_item && !self.open.is_empty() => Ok(()),
             "," => Err("a comma must follow an item of a list".to_owned()),
             "]" | ")" => match self.open.pop() {
-                Some((closer, _)) if closer != word => Err(format!("expected `{closer}`, but found `{word}`")),
-                Some(_) if self.levels[self.open.len()].last().is_some_and(|node| node.1 > 0) => Ok(()),
-                Some(_) => Err("a list is empty, but every node needs a value or a child".to_owned()),
+                Some((closer, _)) if closer != word => {
+                    Err(format!("expected `{closer}`, but found `{word}`"))
+                }
+                Some(_) if self.levels[self.open.len()].last().is_some_and(|node| node.1 > 0) => {
+                    Ok(())
+                }
+                Some(_) => {
+                    Err("a list is empty, but every node needs a value or a child".to_owned())
+                }
                 None => Err(format!("`{word}` closes no list")),
             },
-            _ if self.open.is_empty() && !self.levels.is_empty() => {
-                Err(format!("{} comes after the end of the tree; put brackets around it all", quoted(word)))
+            _ if self.open.is_empty() && !self.levels.is_empty() => Err(format!(
+                "{} comes after the end of the tree; put brackets around it all",
+                quoted(word)
+            )),
+            "[" | "(" if self.open.len() == MOST_NESTING => {
+                Err(format!("the nesting is deeper than the limit of {MOST_NESTING}"))
             }
-            "[" | "(" if self.open.len() == MOST_NESTING => Err(format!("the nesting is deeper than the limit of {MOST_NESTING}")),
             "[" | "(" => {
                 self.add(None);
                 self.open.push((if word == "[" { "]" } else { ")" }, line));
                 Ok(())
             }
             _ => {
-                let value = word.parse().map_err(|_| format!("{} is not a whole number that fits 32 bits", quoted(word)))?;
+                let value = word.parse().map_err(|_| {
+                    format!("{} is not a whole number that fits 32 bits", quoted(word))
+                })?;
                 self.add(Some(value));
                 Ok(())
             }
@@ -243,7 +274,12 @@ impl Reader {
         for (depth, level) in self.levels.into_iter().enumerate() {
             for (value, children) in level {
                 let index = tree.nodes.len();
-                tree.nodes.push(LiteralNode { index: index as u32, name, is_first_players: depth % 2 == 0, value });
+                tree.nodes.push(LiteralNode {
+                    index: index as u32,
+                    name,
+                    is_first_players: depth % 2 == 0,
+                    value,
+                });
                 tree.first_child.push(tree.first_child[index] + children);
                 name += u32::from(value.is_none());
             }

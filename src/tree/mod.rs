@@ -14,11 +14,11 @@ mod svg;
 mod text;
 
 pub use diagram::Diagram;
-pub(crate) use game::{GameRecorder, GameWitness};
 pub use game::{Cut, GameNote, Relation};
+pub(crate) use game::{GameRecorder, GameWitness};
 pub use literal::{LiteralError, LiteralNode, LiteralTree};
-pub(crate) use path::{PathRecorder, PathWitness};
 pub use path::{Fate, PathNote};
+pub(crate) use path::{PathRecorder, PathWitness};
 
 /// How much of a search to record. The search itself is not cut short, and the picture says what
 /// was left out.
@@ -97,13 +97,19 @@ impl<State, Step, Note> Tree<State, Step, Note> {
     }
 
     /// The recorded children of a node of this tree, in the order in which they were made.
-    pub fn children_of<'a>(&'a self, node: &'a TreeNode<State, Step, Note>) -> impl Iterator<Item = &'a TreeNode<State, Step, Note>> {
+    pub fn children_of<'a>(
+        &'a self,
+        node: &'a TreeNode<State, Step, Note>,
+    ) -> impl Iterator<Item = &'a TreeNode<State, Step, Note>> {
         node.children.iter().filter_map(|&child| self.nodes.get(child))
     }
 
     /// The parent of a node of this tree; the root has none.
     #[must_use]
-    pub fn parent_of(&self, node: &TreeNode<State, Step, Note>) -> Option<&TreeNode<State, Step, Note>> {
+    pub fn parent_of(
+        &self,
+        node: &TreeNode<State, Step, Note>,
+    ) -> Option<&TreeNode<State, Step, Note>> {
         self.nodes.get(node.parent?)
     }
 
@@ -114,12 +120,26 @@ impl<State, Step, Note> Tree<State, Step, Note> {
     }
 
     fn new(state: State, note: Note) -> Self {
-        let root = TreeNode { state, step: None, note, parent: None, children: Vec::new(), depth: 0, left_out: 0, is_chosen: true };
+        let root = TreeNode {
+            state,
+            step: None,
+            note,
+            parent: None,
+            children: Vec::new(),
+            depth: 0,
+            left_out: 0,
+            is_chosen: true,
+        };
         Self { nodes: vec![root], left_out: 0, summary: String::new(), cuts: None }
     }
 
     /// Adds a child if its parent is recorded and there is room, and gives its index.
-    fn add(&mut self, parent: Option<usize>, caps: Recording, child: impl FnOnce() -> (Step, State, Note)) -> Option<usize> {
+    fn add(
+        &mut self,
+        parent: Option<usize>,
+        caps: Recording,
+        child: impl FnOnce() -> (Step, State, Note),
+    ) -> Option<usize> {
         let index = self.nodes.len();
         let above = parent.map(|parent| &mut self.nodes[parent]);
         match above {
@@ -127,7 +147,16 @@ impl<State, Step, Note> Tree<State, Step, Note> {
                 let ((step, state, note), depth) = (child(), above.depth + 1);
                 above.children.push(index);
                 let (step, children) = (Some(step), Vec::new());
-                self.nodes.push(TreeNode { state, step, note, parent, children, depth, left_out: 0, is_chosen: false });
+                self.nodes.push(TreeNode {
+                    state,
+                    step,
+                    note,
+                    parent,
+                    children,
+                    depth,
+                    left_out: 0,
+                    is_chosen: false,
+                });
                 Some(index)
             }
             _ => {

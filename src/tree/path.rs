@@ -63,7 +63,14 @@ impl<C: Cost> PathNote<C> {
 pub(crate) trait PathWitness<P: Problem> {
     /// A child of `parent` was made. It has an `id` if it is live.
     #[inline(always)]
-    fn made(&mut self, _parent: u32, _child: (&P::Action, &P::State, P::Cost), _fate: Fate, _id: Option<u32>) {}
+    fn made(
+        &mut self,
+        _parent: u32,
+        _child: (&P::Action, &P::State, P::Cost),
+        _fate: Fate,
+        _id: Option<u32>,
+    ) {
+    }
 
     /// A live node came up, and was expanded or dropped.
     #[inline(always)]
@@ -109,26 +116,55 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> PathRecorder<'a, P, H> {
         for state in states.iter().skip(1) {
             // Of parallel steps to the same state, the cheapest is the one that was taken.
             let cost = |child: usize| tree.nodes[child].note.cost;
-            let ways = tree.nodes[index].children.iter().copied().filter(|&child| tree.nodes[child].state == *state);
-            let Some(child) = ways.reduce(|best, child| if cost(child) < cost(best) { child } else { best }) else { break };
+            let ways = tree.nodes[index]
+                .children
+                .iter()
+                .copied()
+                .filter(|&child| tree.nodes[child].state == *state);
+            let Some(child) =
+                ways.reduce(|best, child| if cost(child) < cost(best) { child } else { best })
+            else {
+                break;
+            };
             (tree.nodes[child].is_chosen, index) = (true, child);
         }
 
-        let cost = report.solution().map_or(String::new(), |solution| format!(", cost {}", show(solution.cost())));
+        let cost = report
+            .solution()
+            .map_or(String::new(), |solution| format!(", cost {}", show(solution.cost())));
         let (status, stats) = (report.status(), report.stats());
-        tree.summary = format!("Least-cost search: {status}{cost}; {} expanded, {} generated", stats.expanded(), stats.generated());
+        tree.summary = format!(
+            "Least-cost search: {status}{cost}; {} expanded, {} generated",
+            stats.expanded(),
+            stats.generated()
+        );
         tree
     }
 }
 
 /// The engine spares itself the estimate of a duplicate, so the recorder asks for its own.
-fn note<S, C: Cost>(heuristic: &impl Heuristic<S, C>, state: &S, cost: C, fate: Fate) -> PathNote<C> {
+fn note<S, C: Cost>(
+    heuristic: &impl Heuristic<S, C>,
+    state: &S,
+    cost: C,
+    fate: Fate,
+) -> PathNote<C> {
     let estimate = (fate != Fate::Goal).then(|| heuristic.estimate(state));
-    PathNote { cost, estimate: estimate.filter(|estimate| *estimate > C::ZERO).unwrap_or(C::ZERO), fate }
+    PathNote {
+        cost,
+        estimate: estimate.filter(|estimate| *estimate > C::ZERO).unwrap_or(C::ZERO),
+        fate,
+    }
 }
 
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> PathWitness<P> for PathRecorder<'_, P, H> {
-    fn made(&mut self, parent: u32, (action, state, cost): (&P::Action, &P::State, P::Cost), fate: Fate, id: Option<u32>) {
+    fn made(
+        &mut self,
+        parent: u32,
+        (action, state, cost): (&P::Action, &P::State, P::Cost),
+        fate: Fate,
+        id: Option<u32>,
+    ) {
         let child = || (action.clone(), state.clone(), note(self.heuristic, state, cost, fate));
         let index = self.tree.add(self.indices.get(&parent).copied(), self.caps, child);
         self.indices.extend(id.zip(index));
@@ -152,7 +188,11 @@ impl<State, Action, C: Cost> Tree<State, Action, PathNote<C>> {
     }
 
     /// The picture, with labels of your own. A label may have several lines, or be empty.
-    pub fn diagram_with(&self, state_label: impl FnMut(&State) -> String, action_label: impl FnMut(&Action) -> String) -> Diagram {
+    pub fn diagram_with(
+        &self,
+        state_label: impl FnMut(&State) -> String,
+        action_label: impl FnMut(&Action) -> String,
+    ) -> Diagram {
         let legend = [
             "Each node shows cost so far + estimate = total; the lowest total is expanded next.",
             "#n: the order of expansion. live: still waiting. Thick lines (* in text): the solution.",
@@ -168,7 +208,8 @@ impl<State, Action, C: Cost> Tree<State, Action, PathNote<C>> {
                 Fate::Bounded => ("bounded".to_owned(), Look::Dropped),
                 Fate::DeadEnd => ("dead end".to_owned(), Look::Dropped),
             };
-            let sum = format!("{} + {} = {}", show(note.cost), show(note.estimate), show(note.total()));
+            let sum =
+                format!("{} + {} = {}", show(note.cost), show(note.estimate), show(note.total()));
             (Card::new(vec![sum, fate], Outline::Square, look), None)
         })
     }
@@ -179,7 +220,9 @@ fn show<C: Cost>(cost: C) -> String {
     match exact.parse::<f64>() {
         _ if cost >= C::INFINITY => "∞".to_owned(),
         // Rounding noise, such as 0.30000000000000004, would only hide the point.
-        Ok(float) if exact.contains('.') && exact.len() > 8 => format!("{float:.5e}").parse().map_or(exact, |short: f64| format!("{short:?}")),
+        Ok(float) if exact.contains('.') && exact.len() > 8 => {
+            format!("{float:.5e}").parse().map_or(exact, |short: f64| format!("{short:?}"))
+        }
         _ => exact,
     }
 }

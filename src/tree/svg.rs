@@ -29,17 +29,25 @@ pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Resul
     let text_width = LETTER * widest(legend).max(columns(title)) as i64;
     let (frames, tree_width) = frames(cards, text_width);
     let legend_top = frames.iter().map(|frame| frame.y + frame.height).max().unwrap_or(0) + LINE;
-    let (width, height) = (tree_width.max(text_width) + 2 * MARGIN, legend_top + LINE * legend.len() as i64 + MARGIN);
+    let (width, height) =
+        (tree_width.max(text_width) + 2 * MARGIN, legend_top + LINE * legend.len() as i64 + MARGIN);
 
-    write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#)?;
-    writeln!(f, r#" role="img" font-family="'DejaVu Sans Mono', Menlo, Consolas, monospace" font-size="13" fill="{INK}">"#)?;
+    write!(
+        f,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}""#
+    )?;
+    writeln!(
+        f,
+        r#" role="img" font-family="'DejaVu Sans Mono', Menlo, Consolas, monospace" font-size="13" fill="{INK}">"#
+    )?;
     writeln!(f, "<title>{}</title>", escaped(title))?;
     writeln!(f, r#"<rect width="{width}" height="{height}" rx="6" fill="{PAPER}"/>"#)?;
     write_text(f, (MARGIN, MARGIN), r#" font-weight="bold""#, title)?;
     // The chosen line goes last, on top of the rails that it shares.
     for is_chosen in [false, true] {
         for (card, frame) in cards.iter().zip(&frames) {
-            for &child in card.children.iter().filter(|&&child| cards[child].is_chosen == is_chosen) {
+            for &child in card.children.iter().filter(|&&child| cards[child].is_chosen == is_chosen)
+            {
                 write_edge(f, *frame, &cards[child], frames[child])?;
             }
         }
@@ -55,12 +63,17 @@ pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Resul
 
 /// The frames, centred over text of this width, and the width that they take together.
 fn frames(cards: &[Card], text_width: i64) -> (Vec<Frame>, i64) {
-    let width = |card: &Card| LETTER * widest(&card.label).max(widest(&card.facts)) as i64 + 2 * PADDING;
+    let width =
+        |card: &Card| LETTER * widest(&card.label).max(widest(&card.facts)) as i64 + 2 * PADDING;
     let height = |card: &Card| LINE * (card.label.len() + card.facts.len()) as i64 + 2 * PADDING;
     // An edge's label stands to the right of the centre line.
-    let room: Vec<i64> = cards.iter().map(|card| width(card).max(2 * LETTER * columns(&card.edge) as i64 + PADDING)).collect();
+    let room: Vec<i64> = cards
+        .iter()
+        .map(|card| width(card).max(2 * LETTER * columns(&card.edge) as i64 + PADDING))
+        .collect();
     let centres = centres(cards, &room, GAP);
-    let total = centres.iter().zip(&room).map(|(centre, room)| centre + room / 2).max().unwrap_or(0);
+    let total =
+        centres.iter().zip(&room).map(|(centre, room)| centre + room / 2).max().unwrap_or(0);
 
     let (mut levels, mut tops) = (vec![0; cards.len()], vec![0; cards.len() + 1]);
     for (index, card) in cards.iter().enumerate() {
@@ -71,12 +84,18 @@ fn frames(cards: &[Card], text_width: i64) -> (Vec<Frame>, i64) {
     (1..tops.len()).for_each(|level| tops[level] += tops[level - 1]);
 
     let left = MARGIN + (text_width - total).max(0) / 2;
-    let frame = |(index, card)| Frame { x: left + centres[index], y: tops[levels[index]], width: width(card), height: height(card) };
+    let frame = |(index, card)| Frame {
+        x: left + centres[index],
+        y: tops[levels[index]],
+        width: width(card),
+        height: height(card),
+    };
     (cards.iter().enumerate().map(frame).collect(), total)
 }
 
 fn stroke(card: &Card) -> String {
-    let ((ink, pen), dashes) = (card.pen(), if card.look == Look::Dropped { r#" stroke-dasharray="4 3""# } else { "" });
+    let ((ink, pen), dashes) =
+        (card.pen(), if card.look == Look::Dropped { r#" stroke-dasharray="4 3""# } else { "" });
     format!(r#"stroke="{ink}" stroke-width="{pen}"{dashes}"#)
 }
 
@@ -86,26 +105,47 @@ fn write_edge(f: &mut fmt::Formatter<'_>, from: Frame, card: &Card, to: Frame) -
     write_text(f, (to.x + 5, rail + 5), "", &card.edge)
 }
 
-fn write_card(f: &mut fmt::Formatter<'_>, card: &Card, Frame { x, y, width, height }: Frame) -> fmt::Result {
-    let (left, radius, fill) = (x - width / 2, if card.outline == Outline::Round { 14 } else { 0 }, card.fill());
-    writeln!(f, r#"<rect x="{left}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" {}/>"#, stroke(card))?;
+fn write_card(
+    f: &mut fmt::Formatter<'_>,
+    card: &Card,
+    Frame { x, y, width, height }: Frame,
+) -> fmt::Result {
+    let (left, radius, fill) =
+        (x - width / 2, if card.outline == Outline::Round { 14 } else { 0 }, card.fill());
+    writeln!(
+        f,
+        r#"<rect x="{left}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" {}/>"#,
+        stroke(card)
+    )?;
     let mut rows = (0..).map(|row| y + PADDING + row * LINE);
     let label_left = x - LETTER * widest(&card.label) as i64 / 2;
     for (line, top) in card.label.iter().zip(&mut rows) {
         write_text(f, (label_left, top), "", line)?;
     }
     let first_style = if card.look == Look::Dropped { "" } else { r#" font-weight="bold""# };
-    for ((fact, top), style) in card.facts.iter().zip(rows).zip([first_style].into_iter().chain(std::iter::repeat(""))) {
+    for ((fact, top), style) in
+        card.facts.iter().zip(rows).zip([first_style].into_iter().chain(std::iter::repeat("")))
+    {
         write_text(f, (x, top), &format!(r#" text-anchor="middle"{style}"#), fact)?;
     }
     Ok(())
 }
 
-fn write_text(f: &mut fmt::Formatter<'_>, (x, top): (i64, i64), style: &str, text: &str) -> fmt::Result {
+fn write_text(
+    f: &mut fmt::Formatter<'_>,
+    (x, top): (i64, i64),
+    style: &str,
+    text: &str,
+) -> fmt::Result {
     if text.is_empty() {
         return Ok(());
     }
-    writeln!(f, r#"<text x="{x}" y="{}"{style} xml:space="preserve">{}</text>"#, top + 12, escaped(text))
+    writeln!(
+        f,
+        r#"<text x="{x}" y="{}"{style} xml:space="preserve">{}</text>"#,
+        top + 12,
+        escaped(text)
+    )
 }
 
 fn escaped(text: &str) -> String {

@@ -28,7 +28,9 @@ pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Resul
             writeln!(f, "{below}{stem:<0$}{line}", columns(&lead))?;
         }
         let children = card.children.iter().rev().enumerate();
-        stack.extend(children.map(|(from_last, &child)| (child, below.clone(), Some(from_last == 0))));
+        stack.extend(
+            children.map(|(from_last, &child)| (child, below.clone(), Some(from_last == 0))),
+        );
     }
     writeln!(f, "\n{}", diagram.legend.join("\n"))
 }

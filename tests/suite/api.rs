@@ -131,6 +131,12 @@ fn pointers_to_a_heuristic_forward_update() {
         (heuristic.estimate(&Rc::new(7)), heuristic.update(&Rc::new(7), 7, &Rc::new(6))) == (7, 6)
     }
     assert!(forwards(Arc::new(Exact)) && forwards(Arc::new(Exact) as Arc<dyn Heuristic<_, _>>));
-    assert!(forwards(&Exact as &dyn Heuristic<_, _>) && forwards(&Exact as &(dyn Heuristic<_, _> + Send + Sync)));
-    assert!(forwards(Box::new(Exact) as Box<dyn Heuristic<_, _>>) && forwards(Box::new(Exact) as Box<dyn Heuristic<_, _> + Send + Sync>));
+    assert!(
+        forwards(&Exact as &dyn Heuristic<_, _>)
+            && forwards(&Exact as &(dyn Heuristic<_, _> + Send + Sync))
+    );
+    assert!(
+        forwards(Box::new(Exact) as Box<dyn Heuristic<_, _>>)
+            && forwards(Box::new(Exact) as Box<dyn Heuristic<_, _> + Send + Sync>)
+    );
 }

@@ -28,18 +28,33 @@ impl<S, V: From<u8> + std::ops::Add<Output = V>> Heuristic<S, V> for Drifting {
 #[test]
 fn heuristics() {
     // The short way to state 3 is the dear one.
-    let graph = Graph::listed(4, &[(0, 1, 1.0), (1, 2, 1.0), (2, 3, 1.0), (0, 3, 9.0), (3, 4, 2.0), (3, 0, 1.0)]);
-    let with = |estimates: [f64; 5]| check::heuristic(&graph, move |&state: &u64| estimates[state as usize], &0, 100);
+    let graph = Graph::listed(
+        4,
+        &[(0, 1, 1.0), (1, 2, 1.0), (2, 3, 1.0), (0, 3, 9.0), (3, 4, 2.0), (3, 0, 1.0)],
+    );
+    let with = |estimates: [f64; 5]| {
+        check::heuristic(&graph, move |&state: &u64| estimates[state as usize], &0, 100)
+    };
 
     let sound = with([5.0, 4.0, 3.0, 2.0, 99.0]);
     assert_eq!((sound.is_ok(), sound.visited(), sound.solved()), (true, 5, 5));
     assert_eq!(broken(&with([5.0, 4.0, 0.0, 0.0, 0.0])), [(Rule::Inconsistent, 2)]);
     let too_high = with([0.0, 0.0, 3.5, 2.5, 0.0]).allowing(Rule::Inconsistent);
-    assert_eq!((broken(&too_high), too_high.failures()[0].state()), (vec![(Rule::Overestimate, 1)], &3));
-    assert!(too_high.to_string().contains("after [(1, 3, 9.0)], the estimate is 2.5, but the true cost is 2.0"));
+    assert_eq!(
+        (broken(&too_high), too_high.failures()[0].state()),
+        (vec![(Rule::Overestimate, 1)], &3)
+    );
+    assert!(
+        too_high
+            .to_string()
+            .contains("after [(1, 3, 9.0)], the estimate is 2.5, but the true cost is 2.0")
+    );
     assert_eq!(broken(&with([0.0, 0.0, f64::NAN, 0.0, 0.0])), [(Rule::BadNumber, 2)]);
     assert_eq!(broken(&check::heuristic(&graph, Drifting, &0, 100)), [(Rule::WrongUpdate, 1)]);
-    assert_eq!(broken(&check::heuristic(Graph::listed(1, &[(0, 1, -1)]), Zero, &0, 100)), [(Rule::BadNumber, 1)]);
+    assert_eq!(
+        broken(&check::heuristic(Graph::listed(1, &[(0, 1, -1)]), Zero, &0, 100)),
+        [(Rule::BadNumber, 1)]
+    );
 
     let endless = check::heuristic(crate::paths::endless(), |_: &u64| 1000, &0, 50);
     assert_eq!((endless.is_ok(), endless.visited(), endless.solved()), (true, 50, 0));
@@ -65,12 +80,17 @@ fn rules() {
 #[test]
 fn estimates() {
     let with = |heuristic: &dyn Heuristic<Board, i32>| {
-        let findings = check::game(TicTacToe, heuristic, &Board::default(), Playouts::default().with_seed(3));
+        let findings =
+            check::game(TicTacToe, heuristic, &Board::default(), Playouts::default().with_seed(3));
         findings.failures().iter().map(|failure| failure.rule()).collect::<Vec<_>>()
     };
     assert_eq!(with(&OpenLines), []);
     assert_eq!(with(&|board: &Board| -OpenLines.estimate(board)), [Rule::ReversedEstimate]);
-    assert_eq!(with(&|board: &Board| OpenLines.estimate(board) * if board.to_move() == Mark::X { 1 } else { -1 }), [Rule::ReversedEstimate]);
+    assert_eq!(
+        with(&|board: &Board| OpenLines.estimate(board)
+            * if board.to_move() == Mark::X { 1 } else { -1 }),
+        [Rule::ReversedEstimate]
+    );
     assert_eq!(with(&Drifting), [Rule::WrongUpdate]);
 }
 
@@ -117,8 +137,14 @@ impl<const EQ_FORGETS: bool> Game for Stones<EQ_FORGETS> {
 
 #[test]
 fn merged_positions() {
-    assert!(matches!(broken(&check::game(Stones::<false>, Zero, &Heap(9, Player::Max), Playouts::new(50)))[..], [(Rule::HashMerges, 1 | 2)]));
-    assert!(matches!(broken(&check::game(Stones::<true>, Zero, &Heap(9, Player::Max), Playouts::new(50)))[..], [(Rule::EqMerges, 1 | 2)]));
+    assert!(matches!(
+        broken(&check::game(Stones::<false>, Zero, &Heap(9, Player::Max), Playouts::new(50)))[..],
+        [(Rule::HashMerges, 1 | 2)]
+    ));
+    assert!(matches!(
+        broken(&check::game(Stones::<true>, Zero, &Heap(9, Player::Max), Playouts::new(50)))[..],
+        [(Rule::EqMerges, 1 | 2)]
+    ));
 }
 
 #[test]

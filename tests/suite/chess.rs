@@ -51,7 +51,11 @@ impl Game for Chess {
 
     fn payoff(&self, position: &Position) -> Option<i32> {
         let mated = if self.to_move(position) == Player::Max { -1 } else { 1 };
-        (!position.0.generate_moves(|_| true)).then_some(if position.0.checkers().is_empty() { 0 } else { mated })
+        (!position.0.generate_moves(|_| true)).then_some(if position.0.checkers().is_empty() {
+            0
+        } else {
+            mated
+        })
     }
 
     fn payoff_range(&self, _: &Position) -> RangeInclusive<i32> {
@@ -68,16 +72,23 @@ fn the_rules_pass_perft() {
 #[ignore = "needs SPIELBAUM_DATA"]
 fn mates_come_at_the_exact_distance() {
     let mut engine = AlphaBeta::new(Chess, Zero);
-    for (file, distances) in [("chess/matetrack_1to5.epd", 1..=3), ("chess/matedtrack_1to4.epd", -2..=-1)] {
+    for (file, distances) in
+        [("chess/matetrack_1to5.epd", 1..=3), ("chess/matedtrack_1to4.epd", -2..=-1)]
+    {
         let mut tested = 0;
         for words in crate::data(file) {
             let mate: i32 = words[5].trim_matches(['#', ';']).parse().unwrap();
             if distances.contains(&mate) {
                 let position = Position(format!("{} 0 1", words[..4].join(" ")).parse().unwrap());
                 let mover = Chess.to_move(&position);
-                let (winner, plies) = if mate > 0 { (mover, 2 * mate - 1) } else { (mover.opponent(), -2 * mate) };
+                let (winner, plies) =
+                    if mate > 0 { (mover, 2 * mate - 1) } else { (mover.opponent(), -2 * mate) };
                 let decision = engine.search(&position, &Limits::none()).unwrap();
-                assert_eq!((decision.score().winner(), decision.score().plies()), (Some(winner), Some(plies as u32)), "{words:?}");
+                assert_eq!(
+                    (decision.score().winner(), decision.score().plies()),
+                    (Some(winner), Some(plies as u32)),
+                    "{words:?}"
+                );
                 assert!(decision.is_exact() && decision.line().len() == plies as usize);
                 tested += 1;
             }

@@ -1,5 +1,5 @@
 //! The integration tests, as one program so that they build quickly. Those marked `#[ignore]`
-//! read the public data from the folder that `SPIELBAUM_DATA` names.
+//! are slow, or need Graphviz or the public data in the folder that `SPIELBAUM_DATA` names.
 
 mod api;
 mod check;
@@ -8,8 +8,6 @@ mod examples;
 mod fifteen;
 mod games;
 mod paths;
-#[cfg(feature = "serde")]
-mod stored;
 mod tictactoe;
 mod tree;
 
@@ -23,14 +21,21 @@ fn seeded(cases: u32) -> Config {
     let is_set = |name| std::env::var_os(name).is_some();
     Config {
         cases: if is_set("PROPTEST_CASES") { from_environment.cases } else { cases },
-        rng_seed: if is_set("PROPTEST_RNG_SEED") { from_environment.rng_seed } else { RngSeed::Fixed(15) },
+        rng_seed: if is_set("PROPTEST_RNG_SEED") {
+            from_environment.rng_seed
+        } else {
+            RngSeed::Fixed(15)
+        },
         failure_persistence: None,
         ..from_environment
     }
 }
 
 fn data_path(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("SPIELBAUM_DATA").expect("SPIELBAUM_DATA should name the data folder")).join(name)
+    PathBuf::from(
+        std::env::var_os("SPIELBAUM_DATA").expect("SPIELBAUM_DATA should name the data folder"),
+    )
+    .join(name)
 }
 
 /// The words of each line of a file of the public data.

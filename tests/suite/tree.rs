@@ -6,7 +6,10 @@ use std::process::{Command, Stdio};
 use proptest::prelude::*;
 use spielbaum::fifteen::{self, MisplacedTiles, Puzzle};
 use spielbaum::tictactoe::{self, OpenLines, TicTacToe};
-use spielbaum::{Cut, Diagram, Fate, Game, LeastCost, Limits, LiteralNode, LiteralTree, Minimax, Player, Recording, Relation, Zero};
+use spielbaum::{
+    Cut, Diagram, Fate, Game, LeastCost, Limits, LiteralNode, LiteralTree, Minimax, Player,
+    Recording, Relation, Zero,
+};
 
 use crate::paths::{Graph, bushy};
 use crate::seeded;
@@ -15,8 +18,11 @@ const NONE: Limits = Limits::none();
 const ALL: Recording = Recording::new().with_max_nodes(usize::MAX);
 
 fn three_moves() -> Diagram {
-    let (start, goal) = ("1 2 3 4/5 6 0 8/9 10 7 11/13 14 15 12".parse().unwrap(), fifteen::Board::default());
-    let (_, tree) = LeastCost::new(Puzzle::new(goal), MisplacedTiles::new(goal)).record(&start, &NONE, ALL).unwrap();
+    let (start, goal) =
+        ("1 2 3 4/5 6 0 8/9 10 7 11/13 14 15 12".parse().unwrap(), fifteen::Board::default());
+    let (_, tree) = LeastCost::new(Puzzle::new(goal), MisplacedTiles::new(goal))
+        .record(&start, &NONE, ALL)
+        .unwrap();
     assert!(tree.children_of(tree.root()).map(|node| node.note().total()).eq([5, 5, 5, 3]));
     let chosen = tree.nodes().iter().filter(|node| node.is_chosen()).map(|node| node.note().fate());
     assert!(chosen.eq([Fate::Expanded(1), Fate::Expanded(2), Fate::Expanded(3), Fate::Goal]));
@@ -31,31 +37,63 @@ fn opening() -> Diagram {
 }
 
 fn homework() -> Diagram {
-    "[[3,12,8],[2,4,6],[14,5,2]]".parse::<LiteralTree>().unwrap().record_alpha_beta(ALL).unwrap().1.diagram()
+    "[[3,12,8],[2,4,6],[14,5,2]]"
+        .parse::<LiteralTree>()
+        .unwrap()
+        .record_alpha_beta(ALL)
+        .unwrap()
+        .1
+        .diagram()
 }
 
 #[test]
 fn the_pictures_in_the_docs_are_what_the_code_draws() {
-    for (name, diagram) in [("three-moves", three_moves()), ("opening", opening()), ("homework", homework())] {
+    for (name, diagram) in
+        [("three-moves", three_moves()), ("opening", opening()), ("homework", homework())]
+    {
         let path = format!("{}/src/guide/{name}.svg", env!("CARGO_MANIFEST_DIR"));
         if std::env::var_os("SPIELBAUM_REDRAW").is_some() {
             std::fs::write(&path, diagram.to_svg()).unwrap();
         }
-        assert!(std::fs::read_to_string(path).unwrap() == diagram.to_svg(), "{name}.svg is stale; test with SPIELBAUM_REDRAW=1");
+        assert!(
+            std::fs::read_to_string(path).unwrap() == diagram.to_svg(),
+            "{name}.svg is stale; test with SPIELBAUM_REDRAW=1"
+        );
     }
 }
 
 #[test]
 fn every_fate_is_recorded() {
-    let edges = [(0, 1, 1_u32), (0, 2, 5), (0, 9, 20), (0, 3, 30), (0, 4, 1), (0, 1, 2), (1, 2, 1), (1, 5, 15), (2, 9, 9)];
+    let edges = [
+        (0, 1, 1_u32),
+        (0, 2, 5),
+        (0, 9, 20),
+        (0, 3, 30),
+        (0, 4, 1),
+        (0, 1, 2),
+        (1, 2, 1),
+        (1, 5, 15),
+        (2, 9, 9),
+    ];
     let graph = Graph::listed(9, &edges).estimated(|state| if state == 4 { u32::MAX } else { 0 });
     let mut engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state));
     let (report, tree) = engine.record(&0, &NONE, ALL).unwrap();
-    let fates: Vec<_> = tree.nodes().iter().map(|node| (*node.state(), node.note().fate(), node.is_chosen())).collect();
+    let fates: Vec<_> = tree
+        .nodes()
+        .iter()
+        .map(|node| (*node.state(), node.note().fate(), node.is_chosen()))
+        .collect();
     let expected = [
-        (0, Fate::Expanded(1), true), (1, Fate::Expanded(2), true), (2, Fate::Duplicate, false), (9, Fate::Goal, false),
-        (3, Fate::Bounded, false), (4, Fate::DeadEnd, false), (1, Fate::Duplicate, false), (2, Fate::Expanded(3), true),
-        (5, Fate::Live, false), (9, Fate::Goal, true),
+        (0, Fate::Expanded(1), true),
+        (1, Fate::Expanded(2), true),
+        (2, Fate::Duplicate, false),
+        (9, Fate::Goal, false),
+        (3, Fate::Bounded, false),
+        (4, Fate::DeadEnd, false),
+        (1, Fate::Duplicate, false),
+        (2, Fate::Expanded(3), true),
+        (5, Fate::Live, false),
+        (9, Fate::Goal, true),
     ];
     assert_eq!(fates, expected);
     assert_eq!(report.stats().generated(), engine.solve(&0, &NONE).unwrap().stats().generated());
@@ -63,25 +101,52 @@ fn every_fate_is_recorded() {
 
 #[test]
 fn the_caps_hold_and_the_picture_says_what_they_left_out() {
-    for (caps, shown) in [(ALL.with_max_nodes(10), 10), (ALL.with_max_depth(2), 7), (ALL.with_max_nodes(0), 1)] {
-        let (report, tree) = LeastCost::new(bushy(), Zero).record(&0, &NONE.with_nodes(100), caps).unwrap();
-        assert_eq!((tree.nodes().len() as u64, tree.left_out()), (shown, report.stats().generated() + 1 - shown));
-        assert!(tree.diagram_with(u64::to_string, |_| String::new()).to_text().contains(&format!("caps: {} nodes", tree.left_out())));
+    for (caps, shown) in
+        [(ALL.with_max_nodes(10), 10), (ALL.with_max_depth(2), 7), (ALL.with_max_nodes(0), 1)]
+    {
+        let (report, tree) =
+            LeastCost::new(bushy(), Zero).record(&0, &NONE.with_nodes(100), caps).unwrap();
+        assert_eq!(
+            (tree.nodes().len() as u64, tree.left_out()),
+            (shown, report.stats().generated() + 1 - shown)
+        );
+        assert!(
+            tree.diagram_with(u64::to_string, |_| String::new())
+                .to_text()
+                .contains(&format!("caps: {} nodes", tree.left_out()))
+        );
     }
-    for (caps, shown) in [(ALL.with_max_nodes(500), 82), (ALL.with_max_nodes(586), 586), (ALL.with_max_depth(1), 10), (ALL.with_max_nodes(4), 4)] {
-        let (_, tree) = Minimax::new(TicTacToe, OpenLines).record(&tictactoe::Board::default(), &NONE, caps).unwrap();
+    for (caps, shown) in [
+        (ALL.with_max_nodes(500), 82),
+        (ALL.with_max_nodes(586), 586),
+        (ALL.with_max_depth(1), 10),
+        (ALL.with_max_nodes(4), 4),
+    ] {
+        let (_, tree) = Minimax::new(TicTacToe, OpenLines)
+            .record(&tictactoe::Board::default(), &NONE, caps)
+            .unwrap();
         assert_eq!((tree.nodes().len() as u64, tree.left_out()), (shown, 549_946 - shown));
-        assert!(tree.nodes().iter().all(|node| tree.children_of(node).all(|child| tree.parent_of(child) == Some(node))));
+        assert!(
+            tree.nodes().iter().all(|node| tree
+                .children_of(node)
+                .all(|child| tree.parent_of(child) == Some(node)))
+        );
         assert!(tree.diagram().to_svg().contains("not shown"));
     }
-    let (_, stopped) = Minimax::new(TicTacToe, OpenLines).record(&tictactoe::Board::default(), &NONE.with_nodes(3), ALL).unwrap();
-    assert!(stopped.root().note().score().is_none() && stopped.diagram().to_text().contains("unfinished"));
+    let (_, stopped) = Minimax::new(TicTacToe, OpenLines)
+        .record(&tictactoe::Board::default(), &NONE.with_nodes(3), ALL)
+        .unwrap();
+    assert!(
+        stopped.root().note().score().is_none()
+            && stopped.diagram().to_text().contains("unfinished")
+    );
 }
 
 #[test]
 fn a_perfectly_ordered_tree_has_knuth_and_moores_leaves() {
     for (branches, depth) in [(2_usize, 1_u32), (2, 7), (3, 4), (3, 5), (5, 4)] {
-        let text = (0..depth).fold("7".to_owned(), |inner, _| format!("[{}]", vec![inner; branches].join(",")));
+        let text = (0..depth)
+            .fold("7".to_owned(), |inner, _| format!("[{}]", vec![inner; branches].join(",")));
         let (_, tree) = text.parse::<LiteralTree>().unwrap().record_alpha_beta(ALL).unwrap();
         let leaves = tree.nodes().iter().filter(|node| node.note().is_leaf()).count();
         assert_eq!(leaves, branches.pow(depth.div_ceil(2)) + branches.pow(depth / 2) - 1);
@@ -99,9 +164,14 @@ fn hostile() -> Diagram {
 fn labels_stay_text() {
     let diagram = hostile();
     for rendering in [diagram.to_text(), diagram.to_dot(), diagram.to_svg()] {
-        assert!(!rendering.contains(|letter: char| (letter.is_control() && letter != '\n') || letter == '\u{ffff}'));
+        assert!(!rendering.contains(
+            |letter: char| (letter.is_control() && letter != '\n') || letter == '\u{ffff}'
+        ));
     }
-    assert!(diagram.to_svg().contains(r#">&lt;a href="x"&gt;&amp;amp; \N \</text>"#) && !diagram.to_svg().contains("<a "));
+    assert!(
+        diagram.to_svg().contains(r#">&lt;a href="x"&gt;&amp;amp; \N \</text>"#)
+            && !diagram.to_svg().contains("<a ")
+    );
     assert!(diagram.to_dot().contains(r#"<a href=\"x\">&amp;amp; \\N \\"#));
 }
 
@@ -109,10 +179,20 @@ fn labels_stay_text() {
 #[ignore = "needs Graphviz"]
 fn graphviz_accepts_the_dot() {
     for diagram in [three_moves(), opening(), hostile()] {
-        let mut dot = Command::new("dot").arg("-Tsvg").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut dot = Command::new("dot")
+            .arg("-Tsvg")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         dot.stdin.take().unwrap().write_all(diagram.to_dot().as_bytes()).unwrap();
         let output = dot.wait_with_output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 }
 
@@ -142,13 +222,24 @@ fn a_literal_tree_is_read_as_people_write_it_or_refused_with_the_line() {
 
 fn value_of(game: &LiteralTree, node: &LiteralNode) -> i32 {
     let values = game.legal_moves(node).into_iter().map(|child| value_of(game, &child));
-    if game.to_move(node) == Player::Max { values.max() } else { values.min() }.or(node.value()).unwrap()
+    if game.to_move(node) == Player::Max { values.max() } else { values.min() }
+        .or(node.value())
+        .unwrap()
 }
 
 /// The left, top, width and height of each card.
 fn rectangles(svg: &str) -> Vec<Vec<i64>> {
     let cards = svg.lines().filter(|line| line.starts_with("<rect x="));
-    cards.map(|line| line.split('"').skip(1).step_by(2).take(4).map(|number| number.parse().unwrap()).collect()).collect()
+    cards
+        .map(|line| {
+            line.split('"')
+                .skip(1)
+                .step_by(2)
+                .take(4)
+                .map(|number| number.parse().unwrap())
+                .collect()
+        })
+        .collect()
 }
 
 proptest! {

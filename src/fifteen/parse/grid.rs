@@ -27,7 +27,11 @@ fn size_in(text: &str) -> Option<(usize, Option<usize>)> {
     numbers.next().is_none().then_some(size)
 }
 
-fn after_size(size_row: &Row<'_>, size: (usize, Option<usize>), rows: &[Row<'_>]) -> Result<Board, BoardError> {
+fn after_size(
+    size_row: &Row<'_>,
+    size: (usize, Option<usize>),
+    rows: &[Row<'_>],
+) -> Result<Board, BoardError> {
     let (text, found) = (quoted(size_row.text), rows.iter().map(|row| row.cells.len()).sum());
     if let ((first, Some(second)), [_]) = (size, rows)
         && first != second
@@ -41,19 +45,27 @@ fn after_size(size_row: &Row<'_>, size: (usize, Option<usize>), rows: &[Row<'_>]
         (first, Some(second)) => [(width, height), (height, width)].contains(&(first, second)),
         (number, None) => (number, number) == (width, height) || number == width * height,
     };
-    if fits { Ok(board) } else { Err(Fault::WrongSize { size: text, found }.on_line(size_row.line)) }
+    if fits {
+        Ok(board)
+    } else {
+        Err(Fault::WrongSize { size: text, found }.on_line(size_row.line))
+    }
 }
 
 fn tiles_only(rows: &[Row<'_>]) -> Result<Board, BoardError> {
     let rows = without_extras(rows);
-    let cells: Vec<(usize, &str)> = rows.iter().flat_map(|(row, cells)| cells.iter().map(|&cell| (row.line, cell))).collect();
-    let numbers = cells.iter().map(|&(line, cell)| number_in(cell).ok_or_else(|| Fault::NotATile(quoted(cell)).on_line(line)));
+    let cells: Vec<(usize, &str)> =
+        rows.iter().flat_map(|(row, cells)| cells.iter().map(|&cell| (row.line, cell))).collect();
+    let numbers = cells.iter().map(|&(line, cell)| {
+        number_in(cell).ok_or_else(|| Fault::NotATile(quoted(cell)).on_line(line))
+    });
     let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
     let shape = shape_of(&rows, &numbers)?;
 
     // The cell count is another name for the blank, unless the blank is there as well.
     let alias = Some(shape.cells() as u8).filter(|_| !numbers.contains(&0));
-    let tiles: Vec<u8> = numbers.iter().map(|&number| if Some(number) == alias { 0 } else { number }).collect();
+    let tiles: Vec<u8> =
+        numbers.iter().map(|&number| if Some(number) == alias { 0 } else { number }).collect();
     Board::checked(shape, &tiles).map_err(|(index, fault)| {
         let (line, written) = cells[index];
         match fault {
@@ -70,13 +82,16 @@ fn without_extras<'a, 'text>(rows: &'a [Row<'text>]) -> Vec<(&'a Row<'text>, &'a
         usize::from(rows.len() > 1 && rows.iter().all(|row| end(&row.cells) == Some(&"")))
     };
     let (left, right) = (is_edge(<[_]>::first), is_edge(<[_]>::last));
-    let inner = |row: &'a Row<'text>| row.cells.get(left..row.cells.len() - right).unwrap_or_default();
+    let inner =
+        |row: &'a Row<'text>| row.cells.get(left..row.cells.len() - right).unwrap_or_default();
     let mut rows: Vec<_> = rows.iter().map(|row| (row, inner(row))).collect();
 
     if rows.iter().map(|(_, cells)| cells.len()).sum::<usize>() == 17
         && let [(row, [number, rest @ ..]), others @ ..] = &rows[..]
         && number.trim_end_matches('.').parse::<u64>().is_ok()
-        && others.first().is_none_or(|(next, cells)| cells.len() == rest.len() || (rest.is_empty() && next.line == row.line))
+        && others.first().is_none_or(|(next, cells)| {
+            cells.len() == rest.len() || (rest.is_empty() && next.line == row.line)
+        })
     {
         rows[0].1 = rest;
         rows.retain(|(_, cells)| !cells.is_empty());
@@ -88,7 +103,9 @@ fn without_extras<'a, 'text>(rows: &'a [Row<'text>]) -> Vec<(&'a Row<'text>, &'a
 fn number_in(cell: &str) -> Option<u8> {
     match cell {
         "" | "_" | "__" | "x" | "X" | "xx" | "XX" | "." | ".." | "*" | "**" | "-" | "--" => Some(0),
-        _ if cell.bytes().all(|digit| digit.is_ascii_digit()) => Some(cell.parse().unwrap_or(u8::MAX)),
+        _ if cell.bytes().all(|digit| digit.is_ascii_digit()) => {
+            Some(cell.parse().unwrap_or(u8::MAX))
+        }
         _ if cell.len() == 1 => u8::from_str_radix(cell, 16).ok(),
         _ => None,
     }
@@ -97,11 +114,13 @@ fn number_in(cell: &str) -> Option<u8> {
 fn shape_of(rows: &[(&Row<'_>, &[&str])], numbers: &[u8]) -> Result<Shape, BoardError> {
     let (found, first_line) = (numbers.len(), rows.first().map_or(0, |(row, _)| row.line));
     let (width, height) = if rows.len() > 1 {
-        let rows_of_width = |width: &usize| rows.iter().filter(|(_, cells)| cells.len() == *width).count();
+        let rows_of_width =
+            |width: &usize| rows.iter().filter(|(_, cells)| cells.len() == *width).count();
         let widths = rows.iter().map(|(_, cells)| cells.len()).rev();
         let expected = widths.max_by_key(rows_of_width).unwrap_or_default();
         if let Some((row, cells)) = rows.iter().find(|(_, cells)| cells.len() != expected) {
-            let fault = Fault::RaggedRow { row: quoted(row.text.trim()), found: cells.len(), expected };
+            let fault =
+                Fault::RaggedRow { row: quoted(row.text.trim()), found: cells.len(), expected };
             return Err(fault.on_line(row.line));
         }
         (expected, rows.len())
@@ -111,7 +130,8 @@ fn shape_of(rows: &[(&Row<'_>, &[&str])], numbers: &[u8]) -> Result<Shape, Board
         (found.isqrt(), found.isqrt())
     } else {
         let is_one_short = matches!(found, 3 | 8 | 15);
-        let has = |tile| numbers.contains(&tile) || (tile == 0 && numbers.contains(&(found as u8 + 1)));
+        let has =
+            |tile| numbers.contains(&tile) || (tile == 0 && numbers.contains(&(found as u8 + 1)));
         let missing = (0..=found as u8).find(|&tile| is_one_short && !has(tile));
         return Err(Fault::NotSquare { found, missing }.on_line(first_line));
     };

@@ -43,7 +43,8 @@ impl<'text> Line<'text> {
         let mut rows = split_rows(number, text);
         let cells = || rows.iter().flat_map(|row| &row.cells);
         if let Some(word) = cells().find(|cell| is_word(cell))
-            && 2 * cells().filter(|cell| cell.contains(char::is_alphabetic)).count() >= cells().count()
+            && 2 * cells().filter(|cell| cell.contains(char::is_alphabetic)).count()
+                >= cells().count()
         {
             return Self::Prose(Fault::NotATile(quoted(word)).on_line(number));
         }
@@ -74,8 +75,13 @@ fn split_rows(line: usize, text: &str) -> Vec<Row<'_>> {
     let mut rows = Vec::new();
     for part in text.split('/').filter(has_words) {
         // These split rows where they stand between several tiles, and otherwise cells.
-        let groups = part.split(|letter| ";])}".contains(letter) || BARS.contains(&letter)).filter(has_words);
-        let is_row = |group: &str| words(group).nth(1).is_some() || words(group).any(|word| word.len() > 2 && word.is_ascii());
+        let groups = part
+            .split(|letter| ";])}".contains(letter) || BARS.contains(&letter))
+            .filter(has_words);
+        let is_row = |group: &str| {
+            words(group).nth(1).is_some()
+                || words(group).any(|word| word.len() > 2 && word.is_ascii())
+        };
         if groups.clone().count() > 1 && groups.clone().any(is_row) {
             rows.extend(groups.map(|text| Row { line, text, cells: words(text).collect() }));
         } else {
@@ -86,7 +92,9 @@ fn split_rows(line: usize, text: &str) -> Vec<Row<'_>> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_separator = |letter: char| letter.is_whitespace() || ",;:[](){}\"'".contains(letter) || BARS.contains(&letter);
+    let is_separator = |letter: char| {
+        letter.is_whitespace() || ",;:[](){}\"'".contains(letter) || BARS.contains(&letter)
+    };
     text.split(is_separator).filter(|word| !word.is_empty())
 }
 
@@ -101,7 +109,8 @@ fn cells_of(row: &str) -> Vec<&str> {
 fn spell_out(cells: &mut Vec<&str>) {
     let [word] = cells[..] else { return };
     if word.is_ascii() && !is_word(word) {
-        let is_in_pairs = matches!(word.len(), 18 | 32) && word.bytes().step_by(2).all(|tens| tens <= b'1');
+        let is_in_pairs =
+            matches!(word.len(), 18 | 32) && word.bytes().step_by(2).all(|tens| tens <= b'1');
         let width = if is_in_pairs { 2 } else { 1 };
         *cells = (0..word.len()).step_by(width).map(|start| &word[start..start + width]).collect();
     }

@@ -27,7 +27,12 @@ struct Move {
 
 /// The moves that each placement needs at least, wherever the blank is. `progress` is told how
 /// many entries are filled.
-pub(super) fn distances<E>(goal: Board, group: &[u8], layout: &Layout, mut progress: impl FnMut(usize) -> Result<(), E>) -> Result<Vec<u8>, E> {
+pub(super) fn distances<E>(
+    goal: Board,
+    group: &[u8],
+    layout: &Layout,
+    mut progress: impl FnMut(usize) -> Result<(), E>,
+) -> Result<Vec<u8>, E> {
     let shape = goal.shape();
     let situations = situations(shape, layout);
     let rotations = rotations(&situations, layout);
@@ -41,7 +46,10 @@ pub(super) fn distances<E>(goal: Board, group: &[u8], layout: &Layout, mut progr
         table.resize(table.len() + layout.orders, 0);
     }
 
-    let home = group.iter().rev().fold(0, |all, &tile| all << 4 | spot(shape, goal.cell(tile.into())) as u64);
+    let home = group
+        .iter()
+        .rev()
+        .fold(0, |all, &tile| all << 4 | spot(shape, goal.cell(tile.into())) as u64);
     let (mask, order) = layout.set_and_order(home);
     let start = find(&situations, layout.set_number(mask), spot(shape, goal.blank()));
     current[start * words + order / 64] = 1 << (order % 64);
@@ -54,13 +62,17 @@ pub(super) fn distances<E>(goal: Board, group: &[u8], layout: &Layout, mut progr
                 continue;
             }
             let own = number * words..(number + 1) * words;
-            for ((fresh, reached), seen) in fresh.iter_mut().zip(&mut current[own.clone()]).zip(&mut seen[own]) {
+            for ((fresh, reached), seen) in
+                fresh.iter_mut().zip(&mut current[own.clone()]).zip(&mut seen[own])
+            {
                 *fresh = std::mem::take(reached) & !*seen;
                 *seen |= *fresh;
             }
             orders.clear();
             let entries = &mut table[situation.set * layout.orders..][..layout.orders];
-            for (word, (&fresh, is_filled)) in fresh.iter().zip(&mut is_filled[situation.set * words..]).enumerate() {
+            for (word, (&fresh, is_filled)) in
+                fresh.iter().zip(&mut is_filled[situation.set * words..]).enumerate()
+            {
                 orders.extend(bits(fresh).map(|bit| (64 * word + bit) as u16));
                 for bit in bits(fresh & !*is_filled) {
                     entries[64 * word + bit] = distance;
@@ -109,7 +121,8 @@ fn bits(mut word: u64) -> impl Iterator<Item = usize> {
 /// All situations, in the order of their sets.
 fn situations(shape: Shape, layout: &Layout) -> Vec<Situation> {
     let neighbours_of = |from| {
-        let cells = Direction::ALL.into_iter().filter_map(|way| shape.neighbour(spot(shape, from), way));
+        let cells =
+            Direction::ALL.into_iter().filter_map(|way| shape.neighbour(spot(shape, from), way));
         cells.map(|cell| 1 << spot(shape, cell)).sum()
     };
     let neighbours: Vec<u16> = (0..shape.cells()).map(neighbours_of).collect();
@@ -135,7 +148,9 @@ fn situations(shape: Shape, layout: &Layout) -> Vec<Situation> {
             for to in bits((neighbours[from] & region).into()) {
                 let after = taken ^ 1 << from ^ 1 << to;
                 let target = find(&situations, layout.set_number(after), from);
-                situations[number].moves.push(Move { target, ranks: (rank(taken, from), rank(after, to)) });
+                situations[number]
+                    .moves
+                    .push(Move { target, ranks: (rank(taken, from), rank(after, to)) });
             }
         }
     }
@@ -144,21 +159,32 @@ fn situations(shape: Shape, layout: &Layout) -> Vec<Situation> {
 
 fn find(situations: &[Situation], set: usize, blank: usize) -> usize {
     let first = situations.partition_point(|situation| situation.set < set);
-    first + situations[first..].iter().take_while(|situation| situation.region >> blank & 1 == 0).count()
+    first
+        + situations[first..]
+            .iter()
+            .take_while(|situation| situation.region >> blank & 1 == 0)
+            .count()
 }
 
 /// For each change of a tile's rank, what becomes of each order.
-fn rotations(situations: &[Situation], layout: &Layout) -> HashMap<(usize, usize), Vec<u16>, foldhash::fast::FixedState> {
+fn rotations(
+    situations: &[Situation],
+    layout: &Layout,
+) -> HashMap<(usize, usize), Vec<u16>, foldhash::fast::FixedState> {
     let all_ranks = layout.ranks_by_order();
     let mut rotations = HashMap::default();
-    for &Move { ranks: (from, to), .. } in situations.iter().flat_map(|situation| &situation.moves) {
+    for &Move { ranks: (from, to), .. } in situations.iter().flat_map(|situation| &situation.moves)
+    {
         let rotate = |rank| {
             let without = rank - usize::from(rank > from);
             if rank == from { to } else { without + usize::from(without >= to) }
         };
-        let order_after = |ranks: &u64| layout.set_and_order(map_nibbles(*ranks, layout.tiles, rotate)).1 as u16;
+        let order_after =
+            |ranks: &u64| layout.set_and_order(map_nibbles(*ranks, layout.tiles, rotate)).1 as u16;
         if from != to {
-            rotations.entry((from, to)).or_insert_with(|| all_ranks.iter().map(order_after).collect());
+            rotations
+                .entry((from, to))
+                .or_insert_with(|| all_ranks.iter().map(order_after).collect());
         }
     }
     rotations

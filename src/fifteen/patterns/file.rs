@@ -121,7 +121,11 @@ impl PatternDatabase {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), TableError> {
         static SAVES: AtomicU64 = AtomicU64::new(0);
         let mut draft = path.as_ref().as_os_str().to_owned();
-        draft.push(format!(".{}-{}.part", std::process::id(), SAVES.fetch_add(1, Ordering::Relaxed)));
+        draft.push(format!(
+            ".{}-{}.part",
+            std::process::id(),
+            SAVES.fetch_add(1, Ordering::Relaxed)
+        ));
 
         let file = File::create(&draft)?;
         let saved = self.write_to(file).and_then(|()| fs::rename(&draft, path));
@@ -133,7 +137,8 @@ impl PatternDatabase {
     }
 
     fn write_to(&self, mut file: File) -> io::Result<()> {
-        let header = Header { goal: self.goal, size: self.size, groups: self.lookup.groups().to_vec() };
+        let header =
+            Header { goal: self.goal, size: self.size, groups: self.lookup.groups().to_vec() };
         file.write_all(&header.to_bytes())?;
         let mut checksum = crc32fast::Hasher::new();
         for group in 0..header.groups.len() {
@@ -152,7 +157,11 @@ impl PatternDatabase {
     ///
     /// A [`TableError`] that says whether the file is missing, truncated, altered or for
     /// something else.
-    pub fn load(path: impl AsRef<Path>, goal: Board, size: PatternSize) -> Result<Self, TableError> {
+    pub fn load(
+        path: impl AsRef<Path>,
+        goal: Board,
+        size: PatternSize,
+    ) -> Result<Self, TableError> {
         let mut file = File::open(path)?;
         let mut start = Vec::new();
         (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut start)?;
@@ -164,8 +173,10 @@ impl PatternDatabase {
             return Err(TableError::OtherSize { found: header.size, wanted: size });
         }
 
-        let layouts: Vec<_> = header.groups.iter().map(|group| Layout::new(goal.shape(), group.len())).collect();
-        let expected = (HEADER_BYTES + layouts.iter().map(Layout::len).sum::<usize>() + CHECKSUM_BYTES) as u64;
+        let layouts: Vec<_> =
+            header.groups.iter().map(|group| Layout::new(goal.shape(), group.len())).collect();
+        let expected =
+            (HEADER_BYTES + layouts.iter().map(Layout::len).sum::<usize>() + CHECKSUM_BYTES) as u64;
         match file.metadata()?.len() {
             found if found < expected => return Err(TableError::Truncated { found, expected }),
             found if found > expected => return Err(damaged("there are bytes after the tables")),
@@ -220,7 +231,10 @@ impl Header {
             return Err(TableError::NotTables);
         }
         if bytes.len() < HEADER_BYTES {
-            return Err(TableError::Truncated { found: bytes.len() as u64, expected: HEADER_BYTES as u64 });
+            return Err(TableError::Truncated {
+                found: bytes.len() as u64,
+                expected: HEADER_BYTES as u64,
+            });
         }
         let version = u32::from_le_bytes([bytes[8], bytes[9], bytes[10], bytes[11]]);
         if version != VERSION {
@@ -243,6 +257,10 @@ impl Header {
         let mut tiles = groups.concat();
         tiles.sort_unstable();
         let is_partition = tiles.into_iter().eq(1..shape.cells() as u8);
-        (is_partition && groups.iter().all(|group| group.len() <= 8)).then_some(Self { goal, size, groups })
+        (is_partition && groups.iter().all(|group| group.len() <= 8)).then_some(Self {
+            goal,
+            size,
+            groups,
+        })
     }
 }

@@ -75,7 +75,9 @@ impl Layout {
         let mut all = vec![0];
         for tile in 0..self.tiles {
             let inserted_at = |rank: usize| {
-                let make_way = move |ranks: &u64| map_nibbles(*ranks, tile, |old| old + usize::from(old >= rank));
+                let make_way = move |ranks: &u64| {
+                    map_nibbles(*ranks, tile, |old| old + usize::from(old >= rank))
+                };
                 all.iter().map(make_way).map(move |ranks| ranks | (rank as u64) << (4 * tile))
             };
             all = (0..=tile).flat_map(inserted_at).collect();
@@ -87,7 +89,10 @@ impl Layout {
     pub(super) fn for_each_placement(&self, mut visit: impl FnMut(usize)) {
         let all_ranks = self.ranks_by_order();
         for mask in &self.sets {
-            let spots = (0..16).rev().filter(|spot| mask >> spot & 1 == 1).fold(0, |all, spot| all << 4 | spot);
+            let spots = (0..16)
+                .rev()
+                .filter(|spot| mask >> spot & 1 == 1)
+                .fold(0, |all, spot| all << 4 | spot);
             for &ranks in &all_ranks {
                 visit(map_nibbles(ranks, self.tiles, |rank| nibble(spots, rank)) as usize);
             }

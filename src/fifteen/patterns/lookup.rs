@@ -30,7 +30,12 @@ enum Tables {
 
 impl Lookup {
     /// `tables` are indexed as their `layouts` say.
-    pub(super) fn new(goal: Board, groups: Vec<Group>, layouts: Vec<Layout>, tables: Vec<Vec<u8>>) -> Self {
+    pub(super) fn new(
+        goal: Board,
+        groups: Vec<Group>,
+        layouts: Vec<Layout>,
+        tables: Vec<Vec<u8>>,
+    ) -> Self {
         let is_direct = Self::direct_bytes(&groups).is_some();
         let mut place_in_key = [None; 16];
         let mut first = 0;
@@ -42,7 +47,9 @@ impl Lookup {
         }
         let tables = match is_direct {
             true => Tables::Direct(std::array::from_fn(|group| {
-                layouts.get(group).map_or_else(|| vec![0], |layout| spread_out(layout, &tables[group]))
+                layouts
+                    .get(group)
+                    .map_or_else(|| vec![0], |layout| spread_out(layout, &tables[group]))
             })),
             false => Tables::Compact(tables),
         };
@@ -51,7 +58,8 @@ impl Lookup {
 
     /// The size of the direct tables, if the groups are small enough for them.
     pub(super) fn direct_bytes(groups: &[Group]) -> Option<usize> {
-        let fits = groups.len() <= 3 && groups.iter().zip(DIRECT_TILES).all(|(group, most)| group.len() <= most);
+        let fits = groups.len() <= 3
+            && groups.iter().zip(DIRECT_TILES).all(|(group, most)| group.len() <= most);
         fits.then(|| groups.iter().map(|group| 1 << (4 * group.len())).sum())
     }
 
@@ -75,7 +83,8 @@ impl Lookup {
     pub(super) fn estimate(&self, board: &Board) -> u32 {
         let shares = self.keys.iter().zip(board.packed_cells().to_le_bytes());
         let shares = shares.map(|(keys, byte)| keys[usize::from(byte)]);
-        let [plain, mirrored] = shares.fold([0, 0], |all, share| [all[0] | share[0], all[1] | share[1]]);
+        let [plain, mirrored] =
+            shares.fold([0, 0], |all, share| [all[0] | share[0], all[1] | share[1]]);
         match &self.tables {
             Tables::Direct([first, second, third]) => {
                 let sum = |key: u64| {
@@ -118,8 +127,9 @@ fn keys(goal: Board, place_in_key: [Option<usize>; 16]) -> Box<[[[u64; 2]; 256];
             return [0, 0];
         }
         // In the mirror, a tile takes the name of the tile whose home its own home is mirrored to.
-        [(tile, cell), (goal.tile(mirror[goal.cell(tile)]), mirror[cell])]
-            .map(|(tile, cell)| place_in_key[tile].map_or(0, |place| (spot(shape, cell) as u64) << (4 * place)))
+        [(tile, cell), (goal.tile(mirror[goal.cell(tile)]), mirror[cell])].map(|(tile, cell)| {
+            place_in_key[tile].map_or(0, |place| (spot(shape, cell) as u64) << (4 * place))
+        })
     };
     let mut keys = Box::new([[[0; 2]; 256]; 8]);
     for (pair, keys) in keys.iter_mut().enumerate() {

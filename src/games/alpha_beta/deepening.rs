@@ -5,7 +5,9 @@ use super::search::{Found, OnBeat, Pass};
 use super::value::{Value, Window};
 use crate::control::{Halt, Listener, Meter, Stride};
 use crate::games::conceivable_scores;
-use crate::{Analysis, Decision, Error, Game, Heuristic, Player, Progress, Score, ScoredMove, Stats};
+use crate::{
+    Analysis, Decision, Error, Game, Heuristic, Player, Progress, Score, ScoredMove, Stats,
+};
 
 /// One call of [`AlphaBeta`].
 pub(super) struct Deepening<'a, G: Game, H> {
@@ -18,16 +20,25 @@ pub(super) struct Deepening<'a, G: Game, H> {
 }
 
 impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
-    pub(super) fn new(engine: &'a mut AlphaBeta<G, H>, root: &'a G::State, meter: Meter<'a>) -> Self {
+    pub(super) fn new(
+        engine: &'a mut AlphaBeta<G, H>,
+        root: &'a G::State,
+        meter: Meter<'a>,
+    ) -> Self {
         Self { engine, root, meter, stride: Stride::default(), begun_at: 0 }
     }
 
-    pub(super) fn decide(mut self, mut listener: Listener<'_, Decision<G::Move>>) -> Result<Decision<G::Move>, Error> {
+    pub(super) fn decide(
+        mut self,
+        mut listener: Listener<'_, Decision<G::Move>>,
+    ) -> Result<Decision<G::Move>, Error> {
         let rules = &self.engine.rules;
-        let fallback = Decision::unsearched(&rules.game, self.root, || rules.heuristic.estimate(self.root))?;
+        let fallback =
+            Decision::unsearched(&rules.game, self.root, || rules.heuristic.estimate(self.root))?;
         let mut progress = Progress::new(fallback);
         let end = self.deepen(progress.so_far.is_exact, |this, depth| {
-            let found = this.score(None, depth, &mut |meter| listener.beat(&mut progress, meter))?;
+            let found =
+                this.score(None, depth, &mut |meter| listener.beat(&mut progress, meter))?;
             let ScoredMove { line, score, is_exact } = found.scored;
             progress.so_far = Decision { line, score, depth, is_exact, ..progress.so_far };
             listener.improved(&mut progress, &mut this.meter);
@@ -36,7 +47,10 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         progress.so_far.concluded(end, &mut self.meter)
     }
 
-    pub(super) fn analyse(mut self, mut listener: Listener<'_, Analysis<G::Move>>) -> Result<Analysis<G::Move>, Error> {
+    pub(super) fn analyse(
+        mut self,
+        mut listener: Listener<'_, Analysis<G::Move>>,
+    ) -> Result<Analysis<G::Move>, Error> {
         let mut progress = Progress::new(self.unsearched_analysis()?);
         let end = self.deepen(progress.moves().is_empty(), |this, depth| {
             let mut moves = progress.so_far.moves.clone();
@@ -45,7 +59,8 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
             // An exact score is the score at every greater depth too.
             for scored in moves.iter_mut().filter(|scored| !scored.is_exact) {
                 let mv = scored.mv().clone();
-                let found = this.score(Some(&mv), depth, &mut |meter| listener.beat(&mut progress, meter))?;
+                let found =
+                    this.score(Some(&mv), depth, &mut |meter| listener.beat(&mut progress, meter))?;
                 found.proof?;
                 *scored = found.scored;
             }
@@ -53,12 +68,22 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
             listener.improved(&mut progress, &mut this.meter);
             Ok(progress.so_far.is_exact())
         });
-        Ok(Analysis { stopped: self.meter.stop_reason(end)?, stats: self.meter.stats(), ..progress.so_far })
+        Ok(Analysis {
+            stopped: self.meter.stop_reason(end)?,
+            stats: self.meter.stats(),
+            ..progress.so_far
+        })
     }
 
     fn unsearched_analysis(&self) -> Result<Analysis<G::Move>, Error> {
         let (game, heuristic) = (&self.engine.rules.game, &self.engine.rules.heuristic);
-        let mut analysis = Analysis { to_move: None, moves: Vec::new(), depth: 0, stopped: None, stats: Stats::default() };
+        let mut analysis = Analysis {
+            to_move: None,
+            moves: Vec::new(),
+            depth: 0,
+            stopped: None,
+            stats: Stats::default(),
+        };
         if game.payoff(self.root).is_none() {
             let score = Score::from_estimate(heuristic.estimate(self.root));
             let unscored = |mv| ScoredMove { line: vec![mv], score, is_exact: false };
@@ -104,13 +129,22 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
     }
 
     /// Searches the root, or `only` one of its moves, to `depth`.
-    fn score(&mut self, only: Option<&G::Move>, depth: u32, on_beat: OnBeat<'_>) -> Result<Scored<G::Move>, Halt> {
+    fn score(
+        &mut self,
+        only: Option<&G::Move>,
+        depth: u32,
+        on_beat: OnBeat<'_>,
+    ) -> Result<Scored<G::Move>, Halt> {
         let pass = Pass { root: self.root, only, depth, window: Window::FULL, needs_proof: false };
         let budget = self.stride.budget().saturating_sub(self.meter.expanded() - self.begun_at);
         let (value, line) = self.run(&pass, budget, on_beat)?;
-        let proof = if value.is_exact() { Ok(true) } else { self.is_unbeatable(value, pass, on_beat) };
+        let proof =
+            if value.is_exact() { Ok(true) } else { self.is_unbeatable(value, pass, on_beat) };
         let score = value.score.seen_by(self.engine.rules.game.to_move(self.root));
-        Ok(Scored { scored: ScoredMove { line, score, is_exact: proof == Ok(true) }, proof: proof.map(drop) })
+        Ok(Scored {
+            scored: ScoredMove { line, score, is_exact: proof == Ok(true) },
+            proof: proof.map(drop),
+        })
     }
 
     /// Whether `value` is a win that no depth could make sooner or larger.
@@ -118,12 +152,20 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
     /// That needs the largest margin that the root allows, but is not implied by it: the loser may
     /// have ways into a later defeat by more, which only more depth would show. So a second,
     /// narrow pass asks for proof.
-    fn is_unbeatable(&mut self, value: Value, pass: Pass<'_, G>, on_beat: OnBeat<'_>) -> Result<bool, Halt> {
+    fn is_unbeatable(
+        &mut self,
+        value: Value,
+        pass: Pass<'_, G>,
+        on_beat: OnBeat<'_>,
+    ) -> Result<bool, Halt> {
         let game = &self.engine.rules.game;
         let score = value.score.seen_by(game.to_move(self.root));
         let Some(winner) = score.winner() else { return Ok(false) };
         let after_move = pass.only.map(|mv| game.play(self.root, mv));
-        let (lowest, highest) = conceivable_scores(game.payoff_range(after_move.as_ref().unwrap_or(self.root)), pass.depth);
+        let (lowest, highest) = conceivable_scores(
+            game.payoff_range(after_move.as_ref().unwrap_or(self.root)),
+            pass.depth,
+        );
         let best_unseen = if winner == Player::Max { highest } else { lowest };
         if score.seen_by(winner) < best_unseen.seen_by(winner) {
             return Ok(false);
@@ -132,7 +174,8 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         let is_mover_winning = value.score > Score::DRAW;
         let better_win = Window::above(score.seen_by(winner));
         let window = if is_mover_winning { better_win } else { better_win.negated() };
-        let (bound, _) = self.run(&Pass { window, needs_proof: true, ..pass }, u64::MAX, on_beat)?;
+        let (bound, _) =
+            self.run(&Pass { window, needs_proof: true, ..pass }, u64::MAX, on_beat)?;
         Ok(match is_mover_winning {
             true => bound.is_ceiling() && bound.score <= value.score,
             false => bound.is_floor() && bound.score >= value.score,
@@ -141,7 +184,9 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
 
     fn run(&mut self, pass: &Pass<'_, G>, budget: u64, on_beat: OnBeat<'_>) -> Found<G> {
         let AlphaBeta { rules, table, threads, runner, .. } = &mut *self.engine;
-        table.run(&mut self.meter, budget, |table, meter| runner(rules, table, pass, *threads, meter, on_beat))
+        table.run(&mut self.meter, budget, |table, meter| {
+            runner(rules, table, pass, *threads, meter, on_beat)
+        })
     }
 }
 

@@ -83,9 +83,18 @@ impl Entry {
     /// which depends on the way here. Such a draw can still be no part of a lower bound above a
     /// draw, or of an upper bound below one.
     #[inline(always)]
-    pub(super) fn learn(&mut self, value: Value, window: Window, (depth, ply): (u32, u32), holds_anywhere: bool) {
+    pub(super) fn learn(
+        &mut self,
+        value: Value,
+        window: Window,
+        (depth, ply): (u32, u32),
+        holds_anywhere: bool,
+    ) {
         let score = value.score.delayed(-i64::from(ply));
-        let bound = |is_proved| Bound { score, depth: if is_proved { PROVED } else { depth.min(PROVED - 1) } };
+        let bound = |is_proved| Bound {
+            score,
+            depth: if is_proved { PROVED } else { depth.min(PROVED - 1) },
+        };
         if value.score > window.alpha && (holds_anywhere || score > Score::DRAW) {
             self.lower = bound(value.is_floor());
             if self.upper.score < score {

@@ -51,7 +51,9 @@ impl<Move: Clone + Eq> Candidates<Move> {
         }
         let listed = &mut self.stack[first..];
         let favourite = hint.filter(|&index| index < listed.len()).or_else(|| {
-            let killer = self.killers[ply as usize % KILLER_PLIES].as_ref().filter(|_| listed.len() >= KILLER_MOVES)?;
+            let killer = self.killers[ply as usize % KILLER_PLIES]
+                .as_ref()
+                .filter(|_| listed.len() >= KILLER_MOVES)?;
             listed.iter().position(|candidate| candidate.mv == *killer)
         });
         for index in (0..favourite.unwrap_or(0)).rev() {

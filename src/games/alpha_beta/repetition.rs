@@ -19,7 +19,9 @@ pub(super) struct Repetitions {
 }
 
 impl Repetitions {
-    pub(super) fn after<'a, State: Hash + 'a>(history: impl IntoIterator<Item = &'a State>) -> Self {
+    pub(super) fn after<'a, State: Hash + 'a>(
+        history: impl IntoIterator<Item = &'a State>,
+    ) -> Self {
         let plies = history.into_iter().map(|state| (signature(state), PLAYED)).collect();
         Self { plies, earliest: PLAYED }
     }

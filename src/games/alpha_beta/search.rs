@@ -36,7 +36,8 @@ pub(super) struct Pass<'a, G: Game> {
 /// A pass's value and, if that is inside the window, the line that leads to it.
 pub(super) type Found<G> = Result<(Value, Vec<<G as Game>::Move>), Halt>;
 pub(super) type OnBeat<'a> = &'a mut dyn FnMut(&mut Meter<'_>);
-pub(super) type Runner<G, H> = fn(&Rules<G, H>, &Table<3>, &Pass<'_, G>, usize, &mut Meter<'_>, OnBeat<'_>) -> Found<G>;
+pub(super) type Runner<G, H> =
+    fn(&Rules<G, H>, &Table<3>, &Pass<'_, G>, usize, &mut Meter<'_>, OnBeat<'_>) -> Found<G>;
 
 pub(super) fn run_alone<G: Game, H: Heuristic<G::State, i32>>(
     rules: &Rules<G, H>,
@@ -133,12 +134,18 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
         Ok((value?, line))
     }
 
-    fn search_only(&mut self, root: &Position<'_, G::State>, mv: &G::Move, window: Window) -> Result<Value, Halt> {
+    fn search_only(
+        &mut self,
+        root: &Position<'_, G::State>,
+        mv: &G::Move,
+        window: Window,
+    ) -> Result<Value, Halt> {
         if let Some(repetitions) = &mut self.repetitions {
             repetitions.enter(signature(root.state), 0);
         }
         self.meter.generate()?;
-        let value = self.try_move::<true>(root, &self.rules.game.play(root.state, mv), window, false)?;
+        let value =
+            self.try_move::<true>(root, &self.rules.game.play(root.state, mv), window, false)?;
         self.line.push(mv.clone());
         Ok(value)
     }
@@ -148,7 +155,11 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     /// The window is `OPEN` only along the principal variation. Everywhere else it asks a question
     /// of yes or no, and there is no line to keep.
     #[inline(never)]
-    fn search<const OPEN: bool>(&mut self, position: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
+    fn search<const OPEN: bool>(
+        &mut self,
+        position: &Position<'_, G::State>,
+        window: Window,
+    ) -> Result<Value, Halt> {
         if self.stack.is_low() {
             return self.with_more_stack(|searcher| searcher.search::<OPEN>(position, window));
         }
@@ -165,11 +176,16 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
         self.trail.enter(signature, &mut self.meter.memory)?;
         let outside = self.repetitions.as_mut().map_or(0, |path| path.enter(signature, ply));
         let value = self.search_moves::<OPEN>(position, window, &mut entry)?;
-        let holds_anywhere = self.repetitions.as_mut().is_none_or(|path| path.leave(signature, ply, outside));
+        let holds_anywhere =
+            self.repetitions.as_mut().is_none_or(|path| path.leave(signature, ply, outside));
         self.trail.leave();
 
         entry.learn(value, window, (depth, ply), holds_anywhere);
-        self.table.put(signature ^ self.salt, entry.pack(), self.meter.expanded() - expanded_before);
+        self.table.put(
+            signature ^ self.salt,
+            entry.pack(),
+            self.meter.expanded() - expanded_before,
+        );
         if self.meter.take_beat() {
             self.trail.announce();
             (self.on_beat)(self.meter);
@@ -178,16 +194,23 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     }
 
     #[inline(always)]
-    fn search_moves<const OPEN: bool>(&mut self, position: &Position<'_, G::State>, mut window: Window, entry: &mut Entry) -> Result<Value, Halt> {
+    fn search_moves<const OPEN: bool>(
+        &mut self,
+        position: &Position<'_, G::State>,
+        mut window: Window,
+        entry: &mut Entry,
+    ) -> Result<Value, Halt> {
         let Position { state, ply, depth, .. } = *position;
         self.meter.expand()?;
         let first = self.candidates.stack.len();
-        let has_favourite = self.candidates.list(self.rules.game.moves(state), entry.hint(), ply, self.meter)?;
+        let has_favourite =
+            self.candidates.list(self.rules.game.moves(state), entry.hint(), ply, self.meter)?;
         let end = self.candidates.stack.len();
         if first == end {
             return Err(self.meter.fail(Error::NoMoves { ply }));
         }
-        let rank_at = if depth >= RANKING_DEPTH { first + usize::from(has_favourite) } else { usize::MAX };
+        let rank_at =
+            if depth >= RANKING_DEPTH { first + usize::from(has_favourite) } else { usize::MAX };
 
         let (mut best, mut line) = (Value::NO_MOVE, Vec::new());
         let mut next = first;
@@ -197,12 +220,18 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             }
             let Candidate { ref mv, index, glance } = self.candidates.stack[next];
             let mv = mv.clone();
-            if glance.is_some() { self.meter.step()? } else { self.meter.generate()? }
+            if glance.is_some() {
+                self.meter.step()?
+            } else {
+                self.meter.generate()?
+            }
             let child = self.rules.game.play(state, &mv);
             let is_first = next == first;
             next += 1;
             if self.is_busy(&child, depth) && !is_first && next <= end {
-                self.meter.memory.push(&mut self.candidates.stack, Candidate { mv, index, glance })?;
+                self.meter
+                    .memory
+                    .push(&mut self.candidates.stack, Candidate { mv, index, glance })?;
                 continue;
             }
 
@@ -260,12 +289,24 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
 
     /// The value of `child` for `player`, who may or may not be to move there too.
     #[inline(always)]
-    fn descend<const OPEN: bool>(&mut self, player: Player, child: &Position<'_, G::State>, window: Window) -> Result<Value, Halt> {
+    fn descend<const OPEN: bool>(
+        &mut self,
+        player: Player,
+        child: &Position<'_, G::State>,
+        window: Window,
+    ) -> Result<Value, Halt> {
         let is_same_side = child.mover == player;
         let window = if is_same_side { window } else { window.negated() };
         let value = match child.depth {
-            0 => self.quiesce(child, self.rules.heuristic.estimate(child.state), window, self.rules.quiescence)?,
-            1 if !OPEN && self.is_plain && !window.is_about_wins() => self.glance_at_moves(child, window.beta)?,
+            0 => self.quiesce(
+                child,
+                self.rules.heuristic.estimate(child.state),
+                window,
+                self.rules.quiescence,
+            )?,
+            1 if !OPEN && self.is_plain && !window.is_about_wins() => {
+                self.glance_at_moves(child, window.beta)?
+            }
             _ => self.search::<OPEN>(child, window)?,
         };
         Ok(if is_same_side { value } else { value.negated() })
@@ -274,8 +315,13 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     /// Searches one ply. Most positions are of this kind, and for them neither the table nor a
     /// list of moves is worth its cost.
     #[inline(never)]
-    fn glance_at_moves(&mut self, position: &Position<'_, G::State>, beta: Score) -> Result<Value, Halt> {
-        let (Position { state, mover, ply, .. }, Rules { game, heuristic, .. }) = (*position, self.rules);
+    fn glance_at_moves(
+        &mut self,
+        position: &Position<'_, G::State>,
+        beta: Score,
+    ) -> Result<Value, Halt> {
+        let (Position { state, mover, ply, .. }, Rules { game, heuristic, .. }) =
+            (*position, self.rules);
         self.meter.expand()?;
         // Where `update` makes no use of it, the compiler drops this call.
         let estimate = heuristic.estimate(state);
@@ -285,19 +331,31 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             let child = game.play(state, &mv);
             let value = match game.payoff(&child) {
                 Some(payoff) => Value::certain(Score::from_payoff(payoff, ply + 1).seen_by(mover)),
-                None => Value::guessed(Score::from_estimate(heuristic.update(state, estimate, &child)).seen_by(mover)),
+                None => Value::guessed(
+                    Score::from_estimate(heuristic.update(state, estimate, &child)).seen_by(mover),
+                ),
             };
             if value.score >= beta {
                 return Ok(value.cut_off());
             }
             best = best.or(value);
         }
-        if best.score == Score::LOWEST { Err(self.meter.fail(Error::NoMoves { ply })) } else { Ok(best) }
+        if best.score == Score::LOWEST {
+            Err(self.meter.fail(Error::NoMoves { ply }))
+        } else {
+            Ok(best)
+        }
     }
 
     /// The value of `state` for `player`, if it needs neither a search nor an estimate.
     #[inline(always)]
-    fn value_by_the_rules(&mut self, state: &G::State, ply: u32, player: Player, window: Window) -> Option<Value> {
+    fn value_by_the_rules(
+        &mut self,
+        state: &G::State,
+        ply: u32,
+        player: Player,
+        window: Window,
+    ) -> Option<Value> {
         if let Some(payoff) = self.rules.game.payoff(state) {
             return Some(Value::certain(Score::from_payoff(payoff, ply).seen_by(player)));
         }
@@ -322,11 +380,19 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
     /// Beyond the horizon: the better of the estimate and up to `plies` of noisy moves.
     ///
     /// The other moves go unseen, so nothing here is a ceiling, and a loss is never forced.
-    fn quiesce(&mut self, position: &Position<'_, G::State>, estimate: i32, mut window: Window, plies: u32) -> Result<Value, Halt> {
+    fn quiesce(
+        &mut self,
+        position: &Position<'_, G::State>,
+        estimate: i32,
+        mut window: Window,
+        plies: u32,
+    ) -> Result<Value, Halt> {
         if self.stack.is_low() {
-            return self.with_more_stack(|searcher| searcher.quiesce(position, estimate, window, plies));
+            return self
+                .with_more_stack(|searcher| searcher.quiesce(position, estimate, window, plies));
         }
-        let (Position { state, mover, .. }, Rules { game, heuristic, .. }) = (*position, self.rules);
+        let (Position { state, mover, .. }, Rules { game, heuristic, .. }) =
+            (*position, self.rules);
         let mut best = Value::guessed(Score::from_estimate(estimate).seen_by(mover));
         if plies == 0 || best.score >= window.beta {
             return Ok(best);
@@ -344,7 +410,9 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
                     let child = Position { state: next, mover: game.to_move(next), ply, depth: 0 };
                     match child.mover == mover {
                         true => self.quiesce(&child, estimate, window, plies - 1)?,
-                        false => self.quiesce(&child, estimate, window.negated(), plies - 1)?.negated(),
+                        false => {
+                            self.quiesce(&child, estimate, window.negated(), plies - 1)?.negated()
+                        }
                     }
                 }
             });

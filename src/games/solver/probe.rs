@@ -31,7 +31,9 @@ impl Bounds {
 
     #[inline(always)]
     pub(super) fn narrowed(self, entry: Option<[u64; 1]>) -> Self {
-        entry.map_or(self, |[packed]| self.with(packed as i32, true).with((packed >> 32) as i32, false))
+        entry.map_or(self, |[packed]| {
+            self.with(packed as i32, true).with((packed >> 32) as i32, false)
+        })
     }
 
     #[inline(always)]
@@ -50,7 +52,11 @@ impl Bounds {
     /// The bound that answers the question, if one does.
     #[inline(always)]
     fn answer(self, threshold: i32) -> Option<i32> {
-        if self.lowest >= threshold { Some(self.lowest) } else { (self.highest < threshold).then_some(self.highest) }
+        if self.lowest >= threshold {
+            Some(self.lowest)
+        } else {
+            (self.highest < threshold).then_some(self.highest)
+        }
     }
 }
 
@@ -66,11 +72,21 @@ type Found = Result<(i32, usize), Halt>;
 type OnBeat<'a> = &'a mut dyn FnMut(&mut Meter<'_>);
 pub(super) type Runner<G> = fn(&Probe<'_, G>, &Table<1>, &mut Meter<'_>, OnBeat<'_>) -> Found;
 
-pub(super) fn run_alone<G: Game>(probe: &Probe<'_, G>, table: &Table<1>, meter: &mut Meter<'_>, on_beat: OnBeat<'_>) -> Found {
+pub(super) fn run_alone<G: Game>(
+    probe: &Probe<'_, G>,
+    table: &Table<1>,
+    meter: &mut Meter<'_>,
+    on_beat: OnBeat<'_>,
+) -> Found {
     Prober::run(probe, table, None, meter, on_beat)
 }
 
-pub(super) fn run_together<G>(probe: &Probe<'_, G>, table: &Table<1>, meter: &mut Meter<'_>, on_beat: OnBeat<'_>) -> Found
+pub(super) fn run_together<G>(
+    probe: &Probe<'_, G>,
+    table: &Table<1>,
+    meter: &mut Meter<'_>,
+    on_beat: OnBeat<'_>,
+) -> Found
 where
     G: Game<State: Sync> + Sync,
 {
@@ -110,7 +126,13 @@ struct Prober<'a, 'limits, G: Game> {
 }
 
 impl<'a, 'limits, G: Game> Prober<'a, 'limits, G> {
-    fn run(probe: &Probe<'a, G>, table: &'a Table<1>, busy: Option<&'a Busy>, meter: &'a mut Meter<'limits>, on_beat: OnBeat<'a>) -> Found {
+    fn run(
+        probe: &Probe<'a, G>,
+        table: &'a Table<1>,
+        busy: Option<&'a Busy>,
+        meter: &'a mut Meter<'limits>,
+        on_beat: OnBeat<'a>,
+    ) -> Found {
         let mut prober = Self {
             game: probe.game,
             table,
@@ -125,7 +147,8 @@ impl<'a, 'limits, G: Game> Prober<'a, 'limits, G> {
             stack: Stack::for_states::<G::State>(),
         };
         let signature = signature(probe.root);
-        let bound = prober.search(probe.root, signature, Bounds::UNKNOWN.narrowed(table.get(signature)));
+        let bound =
+            prober.search(probe.root, signature, Bounds::UNKNOWN.narrowed(table.get(signature)));
         prober.meter.memory.free(prober.children);
         prober.trail.free(&mut prober.meter.memory);
         Ok((bound?, prober.cutting_move as usize))
@@ -163,19 +186,27 @@ impl<'a, 'limits, G: Game> Prober<'a, 'limits, G> {
         for mv in game.candidate_moves(state) {
             self.meter.generate()?;
             let state = game.play(state, &mv);
-            match game.payoff(&state).or_else(|| Bounds::of(game.payoff_range(&state)).answer(threshold)) {
+            match game
+                .payoff(&state)
+                .or_else(|| Bounds::of(game.payoff_range(&state)).answer(threshold))
+            {
                 Some(bound) if cuts(bound) => return Ok(self.cut(index, bound)),
                 Some(bound) => best = better(best, bound),
                 None => {
                     let signature = signature(&state);
                     self.table.prefetch(signature);
                     let may_wait = self.children.len() > first_child;
-                    self.meter.memory.push(&mut self.children, Child { state, signature, index, may_wait })?;
+                    self.meter
+                        .memory
+                        .push(&mut self.children, Child { state, signature, index, may_wait })?;
                 }
             }
             index += 1;
         }
-        if index == 0 || self.meter.take_beat() || self.trail.signatures().len() >= self.circle_check_at {
+        if index == 0
+            || self.meter.take_beat()
+            || self.trail.signatures().len() >= self.circle_check_at
+        {
             self.look_around(index == 0)?;
         }
         for child in self.children.iter().skip(first_child + 1) {
@@ -240,7 +271,10 @@ impl<'a, 'limits, G: Game> Prober<'a, 'limits, G> {
         (self.on_beat)(self.meter);
         if self.trail.is_shared() {
             let is_settled = |ply: &usize| {
-                Bounds::UNKNOWN.narrowed(self.table.get(trail[*ply])).answer(self.threshold).is_some()
+                Bounds::UNKNOWN
+                    .narrowed(self.table.get(trail[*ply]))
+                    .answer(self.threshold)
+                    .is_some()
             };
             self.overtaken_at = (1..trail.len().min(64)).find(is_settled);
             self.trail.announce();

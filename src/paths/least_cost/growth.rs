@@ -93,7 +93,8 @@ impl<P: Problem> Growth<P> {
         let node = Node { state: state.clone(), so_far, parent: 0 };
         self.store.insert_if_cheaper(search.problem, node, None, &mut search.meter.memory)?;
         let priority = search.ledger.tolerance.priority(so_far, estimate, estimate);
-        self.in_hand = Some(InHand { live: Live { priority, estimate, id: 0 }, actions_done: None });
+        self.in_hand =
+            Some(InHand { live: Live { priority, estimate, id: 0 }, actions_done: None });
         Ok(())
     }
 
@@ -116,9 +117,14 @@ impl<P: Problem> Growth<P> {
     }
 
     #[inline(always)]
-    fn reason_to_drop<H>(&mut self, search: &mut Search<'_, '_, P, H>, live: Live<P::Cost>) -> Result<Option<Fate>, Halt> {
+    fn reason_to_drop<H>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+        live: Live<P::Cost>,
+    ) -> Result<Option<Fate>, Halt> {
         if self.store.is_superseded(live.id)
-            || (live.id >= self.first_unchecked && !self.store.register_if_cheapest(live.id, &mut search.meter.memory)?)
+            || (live.id >= self.first_unchecked
+                && !self.store.register_if_cheapest(live.id, &mut search.meter.memory)?)
         {
             return Ok(Some(Fate::Duplicate));
         }
@@ -155,10 +161,13 @@ impl<P: Problem> Growth<P> {
         for action in actions {
             search.meter.step()?;
             let (child, step) = search.problem.apply(&state, &action);
-            if let Some(so_far) = search.take_step(so_far, step, child == self.store.node(parent).state)? {
+            if let Some(so_far) =
+                search.take_step(so_far, step, child == self.store.node(parent).state)?
+            {
                 let child = Node { state: child, so_far, parent: live.id };
                 // A child that finds no room is made again when the search resumes.
-                self.place(search, (&state, *live), action, child, checks_early, witness).inspect_err(|_| search.meter.uncount_child())?;
+                self.place(search, (&state, *live), action, child, checks_early, witness)
+                    .inspect_err(|_| search.meter.uncount_child())?;
             }
             *actions_done += 1;
         }
@@ -178,30 +187,52 @@ impl<P: Problem> Growth<P> {
     ) -> Result<(), Halt> {
         let (id, so_far, tag) = (self.store.next_id(), child.so_far, Tag::of(&child.state));
         let mut ends_as = |fate| {
-            witness.made(parent.id, (&action, &child.state, so_far), fate, (fate == Fate::Live).then_some(id));
+            witness.made(
+                parent.id,
+                (&action, &child.state, so_far),
+                fate,
+                (fate == Fate::Live).then_some(id),
+            );
             Ok(())
         };
         let (mut place, mut dearer) = (None, None);
         if checks_early {
-            place = self.store.place_if_cheaper((&child.state, tag), so_far, &mut search.meter.memory)?;
+            place = self.store.place_if_cheaper(
+                (&child.state, tag),
+                so_far,
+                &mut search.meter.memory,
+            )?;
             if place.is_none() {
                 return ends_as(Fate::Duplicate);
             }
-        } else if let Some(known) = self.recent.find(tag).filter(|&known| self.store.node(known).state == child.state) {
+        } else if let Some(known) =
+            self.recent.find(tag).filter(|&known| self.store.node(known).state == child.state)
+        {
             if self.store.node(known).so_far <= so_far.tie_limit() {
                 return ends_as(Fate::Duplicate);
             }
             dearer = Some(known);
         }
 
-        let (estimate, total) = match search.assess((parent_state, parent.estimate), &child.state, so_far)? {
-            Child::Live { estimate, total } if search.ledger.admit(total) => (estimate, total),
-            Child::Live { .. } => return ends_as(Fate::Bounded),
-            Child::DeadEnd => return ends_as(Fate::DeadEnd),
-            Child::Goal => return ends_as(Fate::Goal).and_then(|()| self.lineages.reach_goal(search, &self.store, action, child)),
-        };
+        let (estimate, total) =
+            match search.assess((parent_state, parent.estimate), &child.state, so_far)? {
+                Child::Live { estimate, total } if search.ledger.admit(total) => (estimate, total),
+                Child::Live { .. } => return ends_as(Fate::Bounded),
+                Child::DeadEnd => return ends_as(Fate::DeadEnd),
+                Child::Goal => {
+                    return ends_as(Fate::Goal).and_then(|()| {
+                        self.lineages.reach_goal(search, &self.store, action, child)
+                    });
+                }
+            };
         if search.ledger.is_nearest(estimate) {
-            self.lineages.come_nearer(search, &self.store, action.clone(), child.clone(), estimate)?;
+            self.lineages.come_nearer(
+                search,
+                &self.store,
+                action.clone(),
+                child.clone(),
+                estimate,
+            )?;
         }
         let mut priority = search.ledger.tolerance.priority(so_far, estimate, total);
         // A child that ties with its parent but for rounding must tie with it exactly.
@@ -215,7 +246,9 @@ impl<P: Problem> Growth<P> {
             self.recent.make_room(memory)?;
         }
         memory.claim(heap_bytes)?;
-        self.frontier.push(Live { priority, estimate, id }, memory).inspect_err(|_| memory.release(heap_bytes))?;
+        self.frontier
+            .push(Live { priority, estimate, id }, memory)
+            .inspect_err(|_| memory.release(heap_bytes))?;
         ends_as(Fate::Live)?;
         self.store.push(child, Some(action));
         match place {

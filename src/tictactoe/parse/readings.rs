@@ -19,19 +19,26 @@ fn is_one_cell(text: &str) -> bool {
 }
 
 fn is_rule(line: &str) -> bool {
-    line.chars().all(|sign| "-+=| \t".contains(sign)) && (line.contains(['+', '=']) || line.contains("--"))
+    line.chars().all(|sign| "-+=| \t".contains(sign))
+        && (line.contains(['+', '=']) || line.contains("--"))
 }
 
 /// The board's shape, and its cells in reading order.
-pub(super) fn cells_of<'text>(lines: &[&'text str], expected: Option<Shape>) -> Result<(Shape, Vec<&'text str>), BoardError> {
+pub(super) fn cells_of<'text>(
+    lines: &[&'text str],
+    expected: Option<Shape>,
+) -> Result<(Shape, Vec<&'text str>), BoardError> {
     // Undrawn, `---` is a row of empty cells.
-    let is_drawn = lines.iter().any(|line| line.contains('|')) || expected.is_some_and(|shape| shape.width() == 1);
+    let is_drawn = lines.iter().any(|line| line.contains('|'))
+        || expected.is_some_and(|shape| shape.width() == 1);
     let rows = lines.iter().filter(|line| !(is_drawn && is_rule(line)));
-    let rows: Vec<&str> = rows.flat_map(|line| line.split(['/', ';'])).filter(|row| !row.is_empty()).collect();
+    let rows: Vec<&str> =
+        rows.flat_map(|line| line.split(['/', ';'])).filter(|row| !row.is_empty()).collect();
     let has_signs = rows.iter().any(|row| has_empty_sign(row));
 
     let readings = readings(&rows, has_signs);
-    let shaped = readings.iter().map(|grid| shape_of(grid, expected).map(|shape| (shape, grid.concat())));
+    let shaped =
+        readings.iter().map(|grid| shape_of(grid, expected).map(|shape| (shape, grid.concat())));
     let mut fitting: Vec<_> = shaped.clone().flatten().collect();
     fitting.dedup();
     let square = fitting.iter().position(|(shape, _)| shape.width() == shape.height());
@@ -48,16 +55,21 @@ fn readings<'text>(rows: &[&'text str], has_signs: bool) -> Vec<Grid<'text>> {
     let each_row = |cells: &dyn Fn(&'text str) -> Vec<&'text str>| -> Grid<'text> {
         rows.iter().map(|row| cells(row)).filter(|cells| !cells.is_empty()).collect()
     };
-    if let Some(separator) = ['|', ','].into_iter().find(|&sign| rows.iter().any(|row| row.contains(sign))) {
+    if let Some(separator) =
+        ['|', ','].into_iter().find(|&sign| rows.iter().any(|row| row.contains(sign)))
+    {
         let split = |row: &'text str| row.split(separator).map(str::trim).collect::<Vec<_>>();
         let plain = each_row(&|row| if row.trim().is_empty() { Vec::new() } else { split(row) });
         let inside = |row: &&'text str| row.trim().strip_prefix(separator)?.strip_suffix(separator);
         let bordered: Option<Vec<&str>> = rows.iter().map(inside).collect();
 
         let mut found = Vec::new();
-        if !plain.iter().flatten().all(|cell| is_one_cell(cell)) || (rows.len() == 1 && plain[0].len() < 9) {
+        if !plain.iter().flatten().all(|cell| is_one_cell(cell))
+            || (rows.len() == 1 && plain[0].len() < 9)
+        {
             // What the separators part are whole rows.
-            let parts = rows.iter().flat_map(|row| row.split(separator)).filter(|part| !part.is_empty());
+            let parts =
+                rows.iter().flat_map(|row| row.split(separator)).filter(|part| !part.is_empty());
             found = readings(&parts.collect::<Vec<_>>(), has_signs);
         }
         found.extend(bordered.map(|rows| rows.into_iter().map(split).collect()));
@@ -65,7 +77,8 @@ fn readings<'text>(rows: &[&'text str], has_signs: bool) -> Vec<Grid<'text>> {
         return found;
     }
 
-    let letters = |row: &'text str| row.split_inclusive(|_| true).map(str::trim).collect::<Vec<_>>();
+    let letters =
+        |row: &'text str| row.split_inclusive(|_| true).map(str::trim).collect::<Vec<_>>();
     let (as_written, trimmed) = (each_row(&letters), each_row(&|row| letters(row.trim())));
     let words = each_row(&|row| row.split_whitespace().collect());
     let is_spaced = words.iter().any(|row| row.len() > 1);
@@ -78,7 +91,9 @@ fn readings<'text>(rows: &[&'text str], has_signs: bool) -> Vec<Grid<'text>> {
         (true, true) => vec![as_written, words, trimmed],
         (true, false) => vec![trimmed, as_written, words],
         // With no sign for an empty cell, spaces are cells unless the board is full.
-        (false, true) if !rows.iter().any(|row| row.trim().contains("  ")) => vec![as_written, words],
+        (false, true) if !rows.iter().any(|row| row.trim().contains("  ")) => {
+            vec![as_written, words]
+        }
         (false, _) if is_spaced && rows.len() == 1 => vec![as_written, words_as_rows()],
         (false, _) => vec![as_written, trimmed],
     }
@@ -87,12 +102,20 @@ fn readings<'text>(rows: &[&'text str], has_signs: bool) -> Vec<Grid<'text>> {
 fn shape_of(grid: &Grid<'_>, expected: Option<Shape>) -> Result<Shape, BoardError> {
     let (width, height) = (grid.first().ok_or(Fault::NoBoard)?.len(), grid.len());
     if let Some(row) = grid.iter().position(|row| row.len() != width) {
-        return Err(Fault::RaggedRow { row: row + 1, found: grid[row].len(), expected: width }.into());
+        return Err(
+            Fault::RaggedRow { row: row + 1, found: grid[row].len(), expected: width }.into()
+        );
     }
     match expected {
-        Some(shape) if [(shape.width(), shape.height()), (shape.cells(), 1)].contains(&(width, height)) => Ok(shape),
+        Some(shape)
+            if [(shape.width(), shape.height()), (shape.cells(), 1)].contains(&(width, height)) =>
+        {
+            Ok(shape)
+        }
         Some(shape) => Err(Fault::OtherShape { found: width * height, rows: height, shape }.into()),
-        None if height == 1 && width >= 9 && width.isqrt().pow(2) == width => Shape::new(width.isqrt(), width.isqrt()),
+        None if height == 1 && width >= 9 && width.isqrt().pow(2) == width => {
+            Shape::new(width.isqrt(), width.isqrt())
+        }
         None if height == 1 => Err(Fault::NotSquare(width).into()),
         // A board that has lost a row must not pass for a smaller one.
         None if width.min(height) < 3 => Err(Fault::TooSmallToGuess(width, height).into()),

@@ -24,7 +24,11 @@ impl Run {
     #[track_caller]
     fn says(&self, code: i32, phrases: &[&str]) -> &Self {
         let all = format!("{}{}", self.out, self.err);
-        assert!(self.code == code && phrases.iter().all(|phrase| all.contains(phrase)), "exit {}:\n{all}", self.code);
+        assert!(
+            self.code == code && phrases.iter().all(|phrase| all.contains(phrase)),
+            "exit {}:\n{all}",
+            self.code
+        );
         assert_eq!(self.err.is_empty(), code != 2, "{}", self.err);
         self
     }
@@ -32,7 +36,8 @@ impl Run {
 
 fn spawn(name: &str, arguments: &[&str]) -> Child {
     // `cargo test` builds the examples beside the folder that holds the tests.
-    let folder: PathBuf = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("examples");
+    let folder: PathBuf =
+        std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("examples");
     let mut command = Command::new(folder.join(name));
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.spawn().expect("the examples should be built, as `cargo test` does")
@@ -51,7 +56,8 @@ fn run(name: &str, arguments: &[&str], input: &str) -> Run {
     finish(child)
 }
 
-const WITH_FLAGS: [&str; 7] = ["fifteen", "tictactoe", "connect_four", "kalah", "tsp", "knapsack", "prune"];
+const WITH_FLAGS: [&str; 7] =
+    ["fifteen", "tictactoe", "connect_four", "kalah", "tsp", "knapsack", "prune"];
 
 #[test]
 fn the_two_to_copy_need_no_input() {
@@ -73,7 +79,8 @@ fn bad_flags_are_errors() {
     for name in WITH_FLAGS {
         run(name, &["--help"], "").says(0, &["Usage"]);
         run(name, &["--no-such-flag"], "").says(2, &["--no-such-flag"]);
-        for seconds in ["-1", "NaN", "inf", "1e300", "soon"].into_iter().filter(|_| name != "prune") {
+        for seconds in ["-1", "NaN", "inf", "1e300", "soon"].into_iter().filter(|_| name != "prune")
+        {
             run(name, &["--time-limit", seconds], "").says(2, &["seconds from 0"]);
         }
     }
@@ -81,7 +88,9 @@ fn bad_flags_are_errors() {
 
 #[test]
 fn prune_checks_homework() {
-    run("prune", &["[[3,12,8],[2,4,6],[14,5,2]]"], "").says(0, &["Value: 3", "Min ≤ 2", "Skipped leaves: 4, 6"]);
-    run("prune", &["-", "--min-first"], "[[3,12],\r\n[14,[1,2]]]").says(0, &["Value: 12", "0 alpha, 1 beta", "Skipped leaves: 1, 2"]);
+    run("prune", &["[[3,12,8],[2,4,6],[14,5,2]]"], "")
+        .says(0, &["Value: 3", "Min ≤ 2", "Skipped leaves: 4, 6"]);
+    run("prune", &["-", "--min-first"], "[[3,12],\r\n[14,[1,2]]]")
+        .says(0, &["Value: 12", "0 alpha, 1 beta", "Skipped leaves: 1, 2"]);
     run("prune", &["[1,\n[]]"], "").says(2, &["line 2"]);
 }

@@ -6,7 +6,10 @@ mod tables;
 use std::collections::{HashMap, VecDeque};
 use std::ops::ControlFlow;
 
-use spielbaum::fifteen::{Board, Direction, LinearConflict, Manhattan, MisplacedTiles, PatternDatabase, PatternSize, Puzzle, Shape};
+use spielbaum::fifteen::{
+    Board, Direction, LinearConflict, Manhattan, MisplacedTiles, PatternDatabase, PatternSize,
+    Puzzle, Shape,
+};
 use spielbaum::{Beam, DepthFirst, Heuristic, IdaStar, LeastCost, Limits, Problem, Status};
 
 use crate::data;
@@ -19,7 +22,10 @@ fn board(text: &str) -> Board {
 fn distances(goal: Board, most: usize) -> HashMap<Board, u32> {
     let (mut distances, mut queue) = (HashMap::from([(goal, 0)]), VecDeque::from([goal]));
     while let Some(board) = queue.pop_front().filter(|_| distances.len() < most) {
-        for next in [Direction::Up, Direction::Down, Direction::Left, Direction::Right].into_iter().filter_map(|way| board.slide(way)) {
+        for next in [Direction::Up, Direction::Down, Direction::Left, Direction::Right]
+            .into_iter()
+            .filter_map(|way| board.slide(way))
+        {
             if !distances.contains_key(&next) {
                 distances.insert(next, distances[&board] + 1);
                 queue.push_back(next);
@@ -31,18 +37,32 @@ fn distances(goal: Board, most: usize) -> HashMap<Board, u32> {
 
 /// From the weakest to the strongest.
 fn heuristics(goal: Board) -> [Box<dyn Heuristic<Board, u32> + Send + Sync>; 4] {
-    [Box::new(MisplacedTiles::new(goal)), Box::new(Manhattan::new(goal)), Box::new(LinearConflict::new(goal)), Box::new(PatternDatabase::new(goal))]
+    [
+        Box::new(MisplacedTiles::new(goal)),
+        Box::new(Manhattan::new(goal)),
+        Box::new(LinearConflict::new(goal)),
+        Box::new(PatternDatabase::new(goal)),
+    ]
 }
 
 fn check_heuristics(goal: Board, distances: &HashMap<Board, u32>) {
     let (puzzle, heuristics) = (Puzzle::new(goal), heuristics(goal));
     for (board, &distance) in distances {
-        let [misplaced, manhattan, conflict, patterns] = [0, 1, 2, 3].map(|index| heuristics[index].estimate(board));
+        let [misplaced, manhattan, conflict, patterns] =
+            [0, 1, 2, 3].map(|index| heuristics[index].estimate(board));
         assert!(board.can_reach(goal));
-        assert!(misplaced <= manhattan && manhattan <= conflict.min(patterns) && conflict.max(patterns) <= distance, "{board:?} to {goal:?}");
+        assert!(
+            misplaced <= manhattan
+                && manhattan <= conflict.min(patterns)
+                && conflict.max(patterns) <= distance,
+            "{board:?} to {goal:?}"
+        );
         for (child, _) in puzzle.actions(board).into_iter().map(|way| puzzle.apply(board, &way)) {
             for heuristic in &heuristics {
-                assert_eq!(heuristic.update(board, heuristic.estimate(board), &child), heuristic.estimate(&child));
+                assert_eq!(
+                    heuristic.update(board, heuristic.estimate(board), &child),
+                    heuristic.estimate(&child)
+                );
             }
         }
     }
@@ -55,14 +75,16 @@ fn every_heuristic_is_admissible_on_every_board_of_the_eight_puzzle() {
         let distances = distances(goal, usize::MAX);
         assert_eq!(distances.len(), 181_440);
         check_heuristics(goal, &distances);
-        let exact = PatternDatabase::build(goal, PatternSize::Large, |_| ControlFlow::Continue(())).unwrap();
+        let exact = PatternDatabase::build(goal, PatternSize::Large, |_| ControlFlow::Continue(()))
+            .unwrap();
         assert!(distances.iter().all(|(board, &distance)| exact.estimate(board) == distance));
     }
 }
 
 #[test]
 fn every_shape_and_any_goal_works() {
-    let shapes = (2..=8).flat_map(|width| (2..=8).filter_map(move |height| Shape::new(width, height).ok()));
+    let shapes =
+        (2..=8).flat_map(|width| (2..=8).filter_map(move |height| Shape::new(width, height).ok()));
     for (shape, seed) in shapes.zip(0..) {
         let goal = Board::random(Board::snail(shape), seed);
         check_heuristics(goal, &distances(goal, 3000));
@@ -73,8 +95,10 @@ fn every_shape_and_any_goal_works() {
 fn exactly_half_of_all_boards_can_reach_a_goal_and_random_ones_are_uniform_among_them() {
     let goal = board("3 0 1/2 5 4");
     let reachable = distances(goal, usize::MAX);
-    let digits = |number: u32| (0..6).map(|place| (number / 6_u32.pow(place) % 6) as u8).collect::<Vec<_>>();
-    let all: Vec<_> = (0..46_656).filter_map(|number| Board::new(goal.shape(), &digits(number)).ok()).collect();
+    let digits =
+        |number: u32| (0..6).map(|place| (number / 6_u32.pow(place) % 6) as u8).collect::<Vec<_>>();
+    let all: Vec<_> =
+        (0..46_656).filter_map(|number| Board::new(goal.shape(), &digits(number)).ok()).collect();
     assert_eq!((all.len(), reachable.len()), (720, 360));
     assert!(all.iter().all(|board| board.can_reach(goal) == reachable.contains_key(board)));
     assert!(!Board::default().can_reach(goal));
@@ -88,7 +112,10 @@ fn exactly_half_of_all_boards_can_reach_a_goal_and_random_ones_are_uniform_among
 #[test]
 fn the_named_goals() {
     let snail = |width, height| format!("{:#}", Board::snail(Shape::new(width, height).unwrap()));
-    assert_eq!([snail(3, 3), snail(2, 2), snail(2, 3)], ["1 2 3/8 0 4/7 6 5", "1 2/0 3", "1 2/0 3/5 4"]);
+    assert_eq!(
+        [snail(3, 3), snail(2, 2), snail(2, 3)],
+        ["1 2 3/8 0 4/7 6 5", "1 2/0 3", "1 2/0 3/5 4"]
+    );
     assert_eq!(snail(4, 4), "1 2 3 4/12 13 14 5/11 0 15 6/10 9 8 7");
     assert_eq!(format!("{:#}", Board::blank_first(Shape::new(3, 2).unwrap())), "0 1 2/3 4 5");
 }
@@ -114,7 +141,10 @@ fn small_boards_on_every_engine() {
             DepthFirst::new(puzzle, estimate).with_ceiling(40).solve(&start, &none),
             Beam::new(puzzle, estimate).solve(&start, &none),
         ] {
-            assert_eq!(report.map(|report| (report.status(), report.lower_bound())), Ok((Status::Optimal, moves)));
+            assert_eq!(
+                report.map(|report| (report.status(), report.lower_bound())),
+                Ok((Status::Optimal, moves))
+            );
         }
     }
     assert_eq!(MisplacedTiles::new(board("123456780")).estimate(&board("123456708")), 1);
@@ -122,8 +152,14 @@ fn small_boards_on_every_engine() {
 
 #[test]
 fn parity_needs_no_search() {
-    for text in ["1 2 3 4/5 6 7 8/9 10 11 12/13 15 14 0", "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3", "123456780"] {
-        let report = IdaStar::new(Puzzle::default(), Manhattan::new(Board::default())).solve(&board(text), &Limits::none()).unwrap();
+    for text in [
+        "1 2 3 4/5 6 7 8/9 10 11 12/13 15 14 0",
+        "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3",
+        "123456780",
+    ] {
+        let report = IdaStar::new(Puzzle::default(), Manhattan::new(Board::default()))
+            .solve(&board(text), &Limits::none())
+            .unwrap();
         assert_eq!((report.status(), report.stats().expanded()), (Status::Unsolvable, 0));
     }
 }
@@ -131,7 +167,8 @@ fn parity_needs_no_search() {
 /// A change here is no fault, but must be meant: these counts show a loss of pruning.
 #[test]
 fn node_counts_are_pinned() {
-    let (start, goal, none) = (board("15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2"), Board::default(), Limits::none());
+    let (start, goal, none) =
+        (board("15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2"), Board::default(), Limits::none());
     let (puzzle, tables) = (Puzzle::new(goal), PatternDatabase::new(goal));
     let counts = [
         IdaStar::new(puzzle, tables.clone()).solve(&start, &none),
@@ -141,28 +178,44 @@ fn node_counts_are_pinned() {
         IdaStar::new(puzzle, LinearConflict::new(goal)).solve(&start, &none),
     ]
     .map(|report| report.map(|report| (report.lower_bound(), report.stats().generated())).unwrap());
-    assert_eq!(counts, [0, 0, 0, 0, 0].map(|generated| (52, generated)));
+    assert_eq!(
+        counts,
+        [120_182, 41_107, 170_991, 236_031, 16_992_924].map(|generated| (52, generated))
+    );
 }
 
 #[test]
 #[ignore = "needs SPIELBAUM_DATA"]
 fn the_eight_puzzle_has_the_published_depths() {
     let mut counts = [0; 32];
-    distances(board("123456780"), usize::MAX).values().for_each(|&distance| counts[distance as usize] += 1);
-    assert!(data("fifteen/eight_puzzle_depths.txt").iter().map(|line| line[1].parse::<u32>().unwrap()).eq(counts));
+    distances(board("123456780"), usize::MAX)
+        .values()
+        .for_each(|&distance| counts[distance as usize] += 1);
+    assert!(
+        data("fifteen/eight_puzzle_depths.txt")
+            .iter()
+            .map(|line| line[1].parse::<u32>().unwrap())
+            .eq(counts)
+    );
 }
 
 #[test]
 #[ignore = "needs SPIELBAUM_DATA"]
 fn korfs_hundred() {
     let goal = Board::blank_first(Shape::default());
-    let (mut engine, mut generated) = (IdaStar::new(Puzzle::new(goal), PatternDatabase::new(goal)), 0);
+    let (mut engine, mut generated) =
+        (IdaStar::new(Puzzle::new(goal), PatternDatabase::new(goal)), 0);
     let boards = Board::parse_many(std::fs::read(crate::data_path("fifteen/korf100.txt")).unwrap());
     assert_eq!(boards.len(), 100);
-    for (start, answer) in boards.into_iter().map(Result::unwrap).zip(data("fifteen/korf100.answers")) {
+    for (start, answer) in
+        boards.into_iter().map(Result::unwrap).zip(data("fifteen/korf100.answers"))
+    {
         let report = engine.solve(&start, &Limits::none()).unwrap();
         let moves = report.solution().unwrap().actions();
-        assert_eq!((report.status(), moves.len().to_string()), (Status::Optimal, answer[1].clone()));
+        assert_eq!(
+            (report.status(), moves.len().to_string()),
+            (Status::Optimal, answer[1].clone())
+        );
         assert_eq!(moves.iter().try_fold(start, |board, &way| board.slide(way)), Some(goal));
         generated += report.stats().generated();
     }

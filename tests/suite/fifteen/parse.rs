@@ -12,9 +12,13 @@ const GRID: &str = "1 2 3 4\n5 6 0 8\n9 10 7 11\n13 14 15 12\n";
 
 #[test]
 fn every_ordinary_form_gives_the_clean_board() {
-    let expected = Board::new(Shape::default(), &[1, 2, 3, 4, 5, 6, 0, 8, 9, 10, 7, 11, 13, 14, 15, 12]).unwrap();
+    let expected =
+        Board::new(Shape::default(), &[1, 2, 3, 4, 5, 6, 0, 8, 9, 10, 7, 11, 13, 14, 15, 12])
+            .unwrap();
     let rule = "+----+----+----+----+\n";
-    let drawn = format!("{rule}|  1 |  2 |  3 |  4 |\n{rule}|  5 |  6 |    |  8 |\n{rule}|  9 | 10 |  7 | 11 |\n{rule}| 13 | 14 | 15 | 12 |\n{rule}");
+    let drawn = format!(
+        "{rule}|  1 |  2 |  3 |  4 |\n{rule}|  5 |  6 |    |  8 |\n{rule}|  9 | 10 |  7 | 11 |\n{rule}| 13 | 14 | 15 | 12 |\n{rule}"
+    );
     let mut forms = vec![
         CLEAN.replace('/', ";"),
         CLEAN.replace('/', " / ") + " /",
@@ -40,9 +44,25 @@ fn every_ordinary_form_gives_the_clean_board() {
         "01020304050600080910071113141512".to_owned(),
     ];
     for base in [CLEAN, FLAT, GRID] {
-        forms.extend([" ", "\t", ",", ", ", "|", " | ", "   "].map(|separator| base.replace(' ', separator)));
-        forms.extend(["16", "_", "__", "x", "X", ".", "*", "-"].map(|blank| base.replace(" 0 ", &format!(" {blank} "))));
-        forms.extend(["4\n", "4 4\n", "4x4\n\n", "\u{feff}", "Korf 1985, no. 1\n", "15-puzzle\n\n4\n", "\n \n# hard\n"].map(|first| format!("{first}{base}")));
+        forms.extend(
+            [" ", "\t", ",", ", ", "|", " | ", "   "].map(|separator| base.replace(' ', separator)),
+        );
+        forms.extend(
+            ["16", "_", "__", "x", "X", ".", "*", "-"]
+                .map(|blank| base.replace(" 0 ", &format!(" {blank} "))),
+        );
+        forms.extend(
+            [
+                "4\n",
+                "4 4\n",
+                "4x4\n\n",
+                "\u{feff}",
+                "Korf 1985, no. 1\n",
+                "15-puzzle\n\n4\n",
+                "\n \n# hard\n",
+            ]
+            .map(|first| format!("{first}{base}")),
+        );
         forms.extend([format!("[{base}]"), format!("({base})\n\n")]);
     }
     forms.extend([GRID.replace(' ', ";"), FLAT.replace(' ', ";")]);
@@ -50,8 +70,17 @@ fn every_ordinary_form_gives_the_clean_board() {
     for form in forms {
         assert_eq!(form.parse(), Ok(expected), "{form:?}");
     }
-    for (mark, unit) in [("\u{feff}", u16::to_le_bytes as fn(u16) -> [u8; 2]), ("\u{feff}", u16::to_be_bytes), ("", u16::to_le_bytes)] {
-        assert_eq!(Board::parse_many(format!("{mark}{GRID}").encode_utf16().flat_map(unit).collect::<Vec<_>>()), [Ok(expected)]);
+    for (mark, unit) in [
+        ("\u{feff}", u16::to_le_bytes as fn(u16) -> [u8; 2]),
+        ("\u{feff}", u16::to_be_bytes),
+        ("", u16::to_le_bytes),
+    ] {
+        assert_eq!(
+            Board::parse_many(
+                format!("{mark}{GRID}").encode_utf16().flat_map(unit).collect::<Vec<_>>()
+            ),
+            [Ok(expected)]
+        );
     }
 }
 
@@ -71,7 +100,11 @@ fn other_shapes() {
         ("1 2 3 0\n4 5 6 7", "1 2 3 0/4 5 6 7"),
         ("cdef\n0123\n4567\n89ab", "12 13 14 15/0 1 2 3/4 5 6 7/8 9 10 11"),
     ] {
-        assert_eq!(form.parse::<Board>().map(|board| format!("{board:#}")).as_deref(), Ok(clean), "{form:?}");
+        assert_eq!(
+            form.parse::<Board>().map(|board| format!("{board:#}")).as_deref(),
+            Ok(clean),
+            "{form:?}"
+        );
     }
 }
 
@@ -91,7 +124,10 @@ fn a_bad_board_is_refused_with_the_cause() {
         ("4\n1 2 3\n4 5 6\n7 8 0", "line 1: the size `4` does not fit the 9 tiles"),
         ("7 eight 6\n1 2 3\n4 5 0", "`eight` is not a tile"),
         (&five_by_five.join(" "), "25 cells, above the limit of 16"),
-        (&five_by_five.chunks(5).map(|row| row.join(" ") + "\n").collect::<String>(), "25 cells, above the limit of 16"),
+        (
+            &five_by_five.chunks(5).map(|row| row.join(" ") + "\n").collect::<String>(),
+            "25 cells, above the limit of 16",
+        ),
         ("1/2/0", "at least 2 columns"),
         ("", "no board"),
         ("banana", "`banana` is not a tile"),
@@ -104,21 +140,46 @@ fn a_bad_board_is_refused_with_the_cause() {
 
 #[test]
 fn one_bad_board_among_many_costs_no_other() {
-    let outcomes = |text: &str| Board::parse_many(text).into_iter().map(|board| board.map_err(|error| error.line())).collect::<Vec<_>>();
+    let outcomes = |text: &str| {
+        Board::parse_many(text)
+            .into_iter()
+            .map(|board| board.map_err(|error| error.line()))
+            .collect::<Vec<_>>()
+    };
     let good = Ok(board(CLEAN));
     for bad in ["1 2 3", "not a board", &FLAT.replace("15", "14"), "12345678o"] {
-        assert_eq!(outcomes(&format!("{FLAT}\n{bad}\n{CLEAN}")), [good, Err(Some(2)), good], "{bad}");
+        assert_eq!(
+            outcomes(&format!("{FLAT}\n{bad}\n{CLEAN}")),
+            [good, Err(Some(2)), good],
+            "{bad}"
+        );
     }
-    assert_eq!(outcomes(&format!("Board 1\n{GRID}\n{}\nBoard 3\n{GRID}", GRID.replace("10", "9"))), [good, Err(Some(9)), good]);
-    assert_eq!(outcomes("1 2 3 0\n1 2 2 0\n1 2 0 3"), [Ok(board("1230")), Err(Some(2)), Ok(board("1203"))]);
+    assert_eq!(
+        outcomes(&format!("Board 1\n{GRID}\n{}\nBoard 3\n{GRID}", GRID.replace("10", "9"))),
+        [good, Err(Some(9)), good]
+    );
+    assert_eq!(
+        outcomes("1 2 3 0\n1 2 2 0\n1 2 0 3"),
+        [Ok(board("1230")), Err(Some(2)), Ok(board("1203"))]
+    );
 }
 
 #[test]
 fn huge_input_gets_a_short_refusal() {
-    for text in ["1 ".repeat(9 << 20), "[".repeat(1 << 20), "7".repeat(4000), "1 2\n".repeat(1 << 20), "1\n\n".repeat(1 << 20)] {
+    for text in [
+        "1 ".repeat(9 << 20),
+        "[".repeat(1 << 20),
+        "7".repeat(4000),
+        "1 2\n".repeat(1 << 20),
+        "1\n\n".repeat(1 << 20),
+    ] {
         let boards = Board::parse_many(text);
         assert!((1..=10_001).contains(&boards.len()));
-        assert!(boards.iter().all(|board| board.as_ref().is_err_and(|error| error.to_string().len() < 150)));
+        assert!(
+            boards
+                .iter()
+                .all(|board| board.as_ref().is_err_and(|error| error.to_string().len() < 150))
+        );
     }
 }
 

@@ -16,7 +16,11 @@ const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/tables
 fn a_version_1_file_loads() {
     let goal = board("1 2 3/4 5 0");
     let tables = PatternDatabase::load(VERSION_1, goal, PatternSize::Standard).unwrap();
-    assert!(distances(goal, usize::MAX).iter().all(|(board, &distance)| tables.estimate(board) == distance));
+    assert!(
+        distances(goal, usize::MAX)
+            .iter()
+            .all(|(board, &distance)| tables.estimate(board) == distance)
+    );
 }
 
 #[test]
@@ -32,17 +36,31 @@ fn saved_tables_load_the_same_and_leave_no_other_file() {
         assert!(shares.is_sorted() && shares.len() > 10 && shares.last() == Some(&1.0));
         built.as_ref().unwrap().save(&path).unwrap();
         let (built, loaded) = (built.unwrap(), PatternDatabase::load(&path, goal, size).unwrap());
-        assert!((0..5000).map(|seed| Board::random(goal, seed)).all(|board| built.estimate(&board) == loaded.estimate(&board)));
+        assert!(
+            (0..5000)
+                .map(|seed| Board::random(goal, seed))
+                .all(|board| built.estimate(&board) == loaded.estimate(&board))
+        );
     }
     fs::create_dir(folder.join("taken")).unwrap();
-    assert!(matches!(PatternDatabase::new(goal).save(folder.join("taken")), Err(TableError::Io(_))));
+    assert!(matches!(
+        PatternDatabase::new(goal).save(folder.join("taken")),
+        Err(TableError::Io(_))
+    ));
     assert_eq!(fs::read_dir(folder).unwrap().count(), 2);
-    assert!(matches!(PatternDatabase::build(goal, PatternSize::Large, |_| ControlFlow::Break(())), Err(TableError::Cancelled)));
+    assert!(matches!(
+        PatternDatabase::build(goal, PatternSize::Large, |_| ControlFlow::Break(())),
+        Err(TableError::Cancelled)
+    ));
 }
 
 #[test]
 fn a_file_that_is_not_right_is_refused_with_the_reason_and_left_alone() {
-    let (path, goal, sound) = (scratch("refused_tables").join("tables"), board("1 2 3/4 5 0"), fs::read(VERSION_1).unwrap());
+    let (path, goal, sound) = (
+        scratch("refused_tables").join("tables"),
+        board("1 2 3/4 5 0"),
+        fs::read(VERSION_1).unwrap(),
+    );
     let refusal = |bytes: &[u8], goal, size| {
         fs::write(&path, bytes).unwrap();
         let error = PatternDatabase::load(&path, goal, size).unwrap_err();
@@ -60,8 +78,13 @@ fn a_file_that_is_not_right_is_refused_with_the_reason_and_left_alone() {
         };
         assert!(refusal(&altered, goal, PatternSize::Standard).contains(reason));
     }
-    assert!(refusal(&[&sound[..], &[0]].concat(), goal, PatternSize::Standard).contains("bytes after"));
-    assert!(refusal(&sound, board("0 1 2/3 4 5"), PatternSize::Standard).contains("for the 3x2 goal 1 2 3/4 5 0"));
+    assert!(
+        refusal(&[&sound[..], &[0]].concat(), goal, PatternSize::Standard).contains("bytes after")
+    );
+    assert!(
+        refusal(&sound, board("0 1 2/3 4 5"), PatternSize::Standard)
+            .contains("for the 3x2 goal 1 2 3/4 5 0")
+    );
     assert!(refusal(&sound, goal, PatternSize::Large).contains("partition"));
 
     let mut forged = sound;

@@ -9,7 +9,11 @@ const NONE: Limits = Limits::none();
 fn is_best_for_every_engine(game: &Rules, best: u64, payoff: i32) {
     for engine in ENGINES {
         let decision = engine.search(game, None, &NONE).unwrap();
-        assert_eq!((decision.best_move(), decision.score().value()), (Some(&best), payoff), "{engine:?}");
+        assert_eq!(
+            (decision.best_move(), decision.score().value()),
+            (Some(&best), payoff),
+            "{engine:?}"
+        );
         assert!(decision.is_exact() && decision.stopped().is_none());
     }
     for threads in [1, 3] {
@@ -20,7 +24,8 @@ fn is_best_for_every_engine(game: &Rules, best: u64, payoff: i32) {
 
 #[test]
 fn a_player_may_move_twice() {
-    let game = Rules::listed([max(&[1, 2]), max(&[3, 4]), min(&[5, 6]), end(1), end(8), end(3), end(5)]);
+    let game =
+        Rules::listed([max(&[1, 2]), max(&[3, 4]), min(&[5, 6]), end(1), end(8), end(3), end(5)]);
     is_best_for_every_engine(&game, 1, 8);
 }
 
@@ -30,7 +35,11 @@ fn a_bound_is_not_taken_for_a_score() {
     is_best_for_every_engine(&game, 1, 4);
     for threads in [1, 2] {
         let analysis = game.alpha_beta().with_threads(threads).analyse(&0, &NONE).unwrap();
-        let scores: Vec<_> = analysis.moves().iter().map(|scored| (*scored.mv(), scored.score().value(), scored.line())).collect();
+        let scores: Vec<_> = analysis
+            .moves()
+            .iter()
+            .map(|scored| (*scored.mv(), scored.score().value(), scored.line()))
+            .collect();
         assert_eq!(scores, [(1, 4, &[1, 3][..]), (2, -9, &[2, 4])]);
         assert_eq!(analysis.best_move(), Some(&1));
     }
@@ -50,7 +59,8 @@ fn an_interrupted_engine_stays_right() {
     let game = transposed();
     for (nodes, threads) in (0..30).flat_map(|nodes| [(nodes, 1), (nodes, 2)]) {
         let limits = NONE.with_nodes(nodes);
-        let (mut engine, mut solver) = (game.alpha_beta().with_threads(threads), Solver::new(&game).with_threads(threads));
+        let (mut engine, mut solver) =
+            (game.alpha_beta().with_threads(threads), Solver::new(&game).with_threads(threads));
         assert!(engine.search(&0, &limits).unwrap().best_move().is_some());
         assert!(solver.solve(&0, &limits).unwrap().range().contains(&9));
         assert_eq!(engine.search(&0, &NONE).unwrap().score().value(), 9);
@@ -68,18 +78,28 @@ fn a_game_that_is_over_has_no_move_and_its_true_payoff() {
         assert!(decision.is_exact() && decision.stopped().is_none());
     }
     let verdict = Solver::new(&game).solve(&0, &nothing).unwrap();
-    assert_eq!((verdict.best_move(), verdict.payoff(), verdict.outcome()), (None, Some(-7), Some(Outcome::Win(Player::Min))));
+    assert_eq!(
+        (verdict.best_move(), verdict.payoff(), verdict.outcome()),
+        (None, Some(-7), Some(Outcome::Win(Player::Min)))
+    );
     assert!(game.alpha_beta().analyse(&0, &nothing).unwrap().best().is_none());
 }
 
 #[test]
 fn the_most_extreme_numbers_do_not_overflow() {
     let leaves = [end(i32::MIN), end(i32::MAX), end(i32::MAX - 1), end(i32::MIN + 1)];
-    for (root, best, payoff) in [(max(&[1, 3, 2]), 2, i32::MAX), (min(&[2, 4, 1]), 1, i32::MIN), (max(&[1]), 1, i32::MIN), (min(&[2]), 2, i32::MAX)] {
+    for (root, best, payoff) in [
+        (max(&[1, 3, 2]), 2, i32::MAX),
+        (min(&[2, 4, 1]), 1, i32::MIN),
+        (max(&[1]), 1, i32::MIN),
+        (min(&[2]), 2, i32::MAX),
+    ] {
         is_best_for_every_engine(&Rules::listed([&[root][..], &leaves].concat()), best, payoff);
     }
     let guess = |estimate| Spot { estimate, ..max(&[3]) };
-    for (root, best, value) in [(min(&[2, 1]), 1, i32::MIN), (max(&[1, 2]), 2, i32::MAX), (max(&[2, 3]), 3, 1)] {
+    for (root, best, value) in
+        [(min(&[2, 1]), 1, i32::MIN), (max(&[1, 2]), 2, i32::MAX), (max(&[2, 3]), 3, 1)]
+    {
         let game = Rules::listed([root, guess(i32::MIN), guess(i32::MAX), end(1)]);
         for engine in ENGINES {
             let decision = engine.search(&game, Some(1), &NONE).unwrap();
@@ -124,11 +144,17 @@ fn the_largest_margin_is_not_exact_while_a_sooner_win_may_hide() {
 #[test]
 fn depth_has_no_cap() {
     for plies in [300, 50_000] {
-        let game = Rules::new(move |state| if state == plies { end(1) } else { alternating(state, &[state + 1]) });
+        let game =
+            Rules::new(
+                move |state| if state == plies { end(1) } else { alternating(state, &[state + 1]) },
+            );
         is_best_for_every_engine(&game, 1, 1);
         for engine in ENGINES {
             let decision = engine.search(&game, None, &NONE).unwrap();
-            assert_eq!((decision.score().plies(), decision.line().len()), (Some(plies as u32), plies as usize));
+            assert_eq!(
+                (decision.score().plies(), decision.line().len()),
+                (Some(plies as u32), plies as usize)
+            );
             assert!(decision.stats().expanded() < 40 * plies, "{engine:?}: {}", decision.stats());
         }
     }
@@ -137,13 +163,18 @@ fn depth_has_no_cap() {
 #[test]
 fn moves_have_no_cap() {
     let moves: Vec<u64> = (1..=100_000).collect();
-    let game = Rules::new(move |state| if state == 0 { max(&moves) } else { end(i32::from(state == 99_999)) });
+    let game = Rules::new(
+        move |state| if state == 0 { max(&moves) } else { end(i32::from(state == 99_999)) },
+    );
     is_best_for_every_engine(&game, 99_999, 1);
 }
 
 #[test]
 fn a_position_with_no_moves_and_no_payoff_is_an_error() {
-    for (game, depth) in [(Rules::listed([max(&[])]), 0), (Rules::listed([max(&[1, 2]), min(&[3]), min(&[]), end(0)]), 1)] {
+    for (game, depth) in [
+        (Rules::listed([max(&[])]), 0),
+        (Rules::listed([max(&[1, 2]), min(&[3]), min(&[]), end(0)]), 1),
+    ] {
         let is_no_moves = |error| matches!(error, Error::NoMoves { ply, .. } if ply == depth);
         for engine in ENGINES {
             assert!(is_no_moves(engine.search(&game, None, &NONE).unwrap_err()));
@@ -176,8 +207,17 @@ fn a_payoff_range_that_the_solver_disproves_is_an_error() {
 fn a_reference_to_a_game_forwards_every_method() {
     fn provided<G: Game<State = u64, Move = u64>>(game: G) -> [Vec<u64>; 3] {
         assert_eq!(game.payoff_range(&0), 2..=3);
-        [game.legal_moves(&0), game.candidate_moves(&0).into_iter().collect(), game.noisy_moves(&0).into_iter().collect()]
+        [
+            game.legal_moves(&0),
+            game.candidate_moves(&0).into_iter().collect(),
+            game.noisy_moves(&0).into_iter().collect(),
+        ]
     }
-    let game = Rules::listed([Spot { candidates: Some(vec![1]), noisy: vec![2], range: 2..=3, ..max(&[1, 2]) }]);
+    let game = Rules::listed([Spot {
+        candidates: Some(vec![1]),
+        noisy: vec![2],
+        range: 2..=3,
+        ..max(&[1, 2])
+    }]);
     assert_eq!(provided(&game), [vec![1, 2], vec![1], vec![2]]);
 }

@@ -36,17 +36,29 @@ fn there_is_a_legal_move_on_a_budget_of_zero() {
         for engine in ENGINES {
             for (depth, stopped) in [(None, Some(reason)), (Some(0), None)] {
                 let decision = engine.search(&game, depth, &limits).unwrap();
-                assert_eq!((decision.line(), decision.stopped(), decision.score().value()), (&[first][..], stopped, estimate));
-                assert_eq!((decision.depth(), decision.stats().expanded(), decision.is_exact()), (0, 0, false));
+                assert_eq!(
+                    (decision.line(), decision.stopped(), decision.score().value()),
+                    (&[first][..], stopped, estimate)
+                );
+                assert_eq!(
+                    (decision.depth(), decision.stats().expanded(), decision.is_exact()),
+                    (0, 0, false)
+                );
             }
         }
         for threads in [1, 2] {
             let verdict = Solver::new(&game).with_threads(threads).solve(&0, &limits).unwrap();
-            assert_eq!((verdict.best_move(), verdict.stopped(), verdict.outcome()), (Some(&first), Some(reason), None));
+            assert_eq!(
+                (verdict.best_move(), verdict.stopped(), verdict.outcome()),
+                (Some(&first), Some(reason), None)
+            );
             assert_eq!(verdict.stats().expanded(), 0);
         }
         let analysis = game.alpha_beta().analyse(&0, &limits).unwrap();
-        assert_eq!((analysis.best_move(), analysis.stopped(), analysis.moves().len()), (Some(&first), Some(reason), 3));
+        assert_eq!(
+            (analysis.best_move(), analysis.stopped(), analysis.moves().len()),
+            (Some(&first), Some(reason), 3)
+        );
     }
 }
 
@@ -63,24 +75,39 @@ fn an_estimate_slower_than_the_whole_budget_is_asked_once() {
         AlphaBeta::new(&game, slow).search(&0, &limits),
         AlphaBeta::new(&game, slow).with_threads(2).search(&0, &limits),
     ] {
-        assert!(decision.is_ok_and(|decision| decision.best_move().is_some() && decision.stopped() == Some(StopReason::Time)));
+        assert!(decision.is_ok_and(|decision| decision.best_move().is_some()
+            && decision.stopped() == Some(StopReason::Time)));
     }
     assert_eq!(calls.load(Relaxed), 3);
 }
 
 #[test]
 fn a_stopped_minimax_gives_the_best_move_that_it_finished() {
-    let game = Rules::listed([Spot { estimate: 7, ..max(&[1, 2, 3]) }, min(&[4]), min(&[5]), min(&[6]), end(1), end(2), end(3)]);
-    let decision = Engine::Minimax { is_pruning: false }.search(&game, None, &Limits::none().with_nodes(3)).unwrap();
+    let game = Rules::listed([
+        Spot { estimate: 7, ..max(&[1, 2, 3]) },
+        min(&[4]),
+        min(&[5]),
+        min(&[6]),
+        end(1),
+        end(2),
+        end(3),
+    ]);
+    let decision = Engine::Minimax { is_pruning: false }
+        .search(&game, None, &Limits::none().with_nodes(3))
+        .unwrap();
     assert_eq!((decision.line(), decision.score().value(), decision.depth()), (&[2][..], 7, 0));
 }
 
 #[test]
 fn the_stack_counts_against_the_memory_limit() {
-    let (game, limits) = (Rules::new(|state| max(&[state + 1])), Limits::none().with_memory(8 << 20));
+    let (game, limits) =
+        (Rules::new(|state| max(&[state + 1])), Limits::none().with_memory(8 << 20));
     for engine in ENGINES {
         let decision = engine.search(&game, None, &limits).unwrap();
-        assert!(decision.stopped() == Some(StopReason::Memory) && decision.stats().peak_memory() <= 8 << 20);
+        assert!(
+            decision.stopped() == Some(StopReason::Memory)
+                && decision.stats().peak_memory() <= 8 << 20
+        );
     }
     assert_eq!(Solver::new(&game).solve(&0, &limits).unwrap().stopped(), Some(StopReason::Memory));
 }
@@ -107,11 +134,14 @@ fn a_table_grows_with_the_work_but_not_past_its_size_or_the_memory_limit() {
 fn the_solver_carries_on_from_its_table() {
     let game = Rules::new(bushy(13));
     let whole = Solver::new(&game).solve(&0, &Limits::none()).unwrap();
-    let (mut solver, slice) = (Solver::new(&game), Limits::none().with_nodes(whole.stats().expanded() / 20));
+    let (mut solver, slice) =
+        (Solver::new(&game), Limits::none().with_nodes(whole.stats().expanded() / 20));
     let verdicts = (0..30).map(|_| solver.solve(&0, &slice).unwrap().payoff());
     assert_eq!(verdicts.last(), Some(whole.payoff()));
     let cheap = Solver::new(&game).solve_outcome(&0, &Limits::none()).unwrap();
-    assert!(cheap.outcome() == whole.outcome() && cheap.stats().expanded() < whole.stats().expanded());
+    assert!(
+        cheap.outcome() == whole.outcome() && cheap.stats().expanded() < whole.stats().expanded()
+    );
 }
 
 #[test]
@@ -121,9 +151,18 @@ fn progress_tells_of_each_depth_and_each_narrowing() {
         assert_eq!(progress.best_move(), progress.line().first());
         depths.extend(progress.is_improvement().then(|| (progress.depth(), progress.score())));
     });
-    assert!(depths.iter().map(|&(depth, _)| depth).eq(1..=7) && depths[6].1 == decision.unwrap().score());
-    let verdict = Solver::new(&game).solve_with(&0, &Limits::none(), |progress| ranges.push(progress.range())).unwrap();
-    assert!(ranges.is_sorted_by(|wide, narrow| wide.contains(narrow.start()) && wide.contains(narrow.end())));
+    assert!(
+        depths.iter().map(|&(depth, _)| depth).eq(1..=7)
+            && depths[6].1 == decision.unwrap().score()
+    );
+    let verdict = Solver::new(&game)
+        .solve_with(&0, &Limits::none(), |progress| ranges.push(progress.range()))
+        .unwrap();
+    assert!(
+        ranges.is_sorted_by(
+            |wide, narrow| wide.contains(narrow.start()) && wide.contains(narrow.end())
+        )
+    );
     assert_eq!(ranges.last(), Some(&verdict.range()));
 }
 
@@ -139,10 +178,31 @@ fn a_long_search_gives_signs_of_life() {
         });
         assert_eq!(stopped, Some(StopReason::Cancelled));
     };
-    run(&|limits, seen| Minimax::new(&game, game.estimate()).search_with(&0, limits, |now| seen(now.is_improvement())).unwrap().stopped());
-    run(&|limits, seen| game.alpha_beta().search_with(&0, limits, |now| seen(now.is_improvement())).unwrap().stopped());
-    run(&|limits, seen| game.alpha_beta().analyse_with(&0, limits, |now| seen(now.is_improvement())).unwrap().stopped());
-    run(&|limits, seen| Solver::new(&game).with_threads(2).solve_outcome_with(&0, limits, |now| seen(now.is_improvement())).unwrap().stopped());
+    run(&|limits, seen| {
+        Minimax::new(&game, game.estimate())
+            .search_with(&0, limits, |now| seen(now.is_improvement()))
+            .unwrap()
+            .stopped()
+    });
+    run(&|limits, seen| {
+        game.alpha_beta()
+            .search_with(&0, limits, |now| seen(now.is_improvement()))
+            .unwrap()
+            .stopped()
+    });
+    run(&|limits, seen| {
+        game.alpha_beta()
+            .analyse_with(&0, limits, |now| seen(now.is_improvement()))
+            .unwrap()
+            .stopped()
+    });
+    run(&|limits, seen| {
+        Solver::new(&game)
+            .with_threads(2)
+            .solve_outcome_with(&0, limits, |now| seen(now.is_improvement()))
+            .unwrap()
+            .stopped()
+    });
 }
 
 #[test]
@@ -154,11 +214,14 @@ fn a_panic_on_another_thread_reaches_the_caller() {
         }
         rule(state)
     });
-    let searches: [&dyn Fn(); 2] = [
-        &|| drop(game.alpha_beta().with_threads(2).search(&0, &Limits::none())),
-        &|| drop(Solver::new(&game).with_threads(2).solve(&0, &Limits::none())),
-    ];
+    let searches: [&dyn Fn(); 2] =
+        [&|| drop(game.alpha_beta().with_threads(2).search(&0, &Limits::none())), &|| {
+            drop(Solver::new(&game).with_threads(2).solve(&0, &Limits::none()))
+        }];
     for search in searches {
-        assert_eq!(catch_unwind(AssertUnwindSafe(search)).unwrap_err().downcast_ref(), Some(&"from the rules"));
+        assert_eq!(
+            catch_unwind(AssertUnwindSafe(search)).unwrap_err().downcast_ref(),
+            Some(&"from the rules")
+        );
     }
 }

@@ -24,7 +24,15 @@ pub struct Spot {
 
 pub fn turn(to_move: Player, moves: &[u64]) -> Spot {
     let range = i32::MIN..=i32::MAX;
-    Spot { to_move, moves: moves.to_vec(), payoff: None, estimate: 0, range, candidates: None, noisy: Vec::new() }
+    Spot {
+        to_move,
+        moves: moves.to_vec(),
+        payoff: None,
+        estimate: 0,
+        range,
+        candidates: None,
+        noisy: Vec::new(),
+    }
 }
 
 pub fn max(moves: &[u64]) -> Spot {
@@ -41,7 +49,10 @@ pub fn end(payoff: i32) -> Spot {
 
 /// Max at even numbers, and Min at odd ones.
 pub fn alternating(state: u64, moves: &[u64]) -> Spot {
-    Spot { range: -1..=1, ..turn(if state.is_multiple_of(2) { Player::Max } else { Player::Min }, moves) }
+    Spot {
+        range: -1..=1,
+        ..turn(if state.is_multiple_of(2) { Player::Max } else { Player::Min }, moves)
+    }
 }
 
 /// A game given by a rule, so that it can be endless. A move is the position that it leads to,
@@ -120,7 +131,12 @@ pub const ENGINES: [Engine; 5] = [
 ];
 
 impl Engine {
-    pub fn search(self, game: &Rules, depth: Option<u32>, limits: &Limits) -> Result<Decision<u64>, Error> {
+    pub fn search(
+        self,
+        game: &Rules,
+        depth: Option<u32>,
+        limits: &Limits,
+    ) -> Result<Decision<u64>, Error> {
         match self {
             Self::Minimax { is_pruning } => {
                 let engine = Minimax::new(game, game.estimate()).with_pruning(is_pruning);

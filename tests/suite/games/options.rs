@@ -15,7 +15,14 @@ fn with_quiescence(spots: &[Spot], state: u64, ply: u32, depth: u32, extra: u32)
     match spot.payoff {
         Some(payoff) => ended(payoff, ply),
         None if ply < depth => choose(spot.to_move, spot.moves.iter().map(deeper)),
-        None => choose(spot.to_move, spot.noisy.iter().filter(|_| ply < depth + extra).map(deeper).chain([(0, spot.estimate, 0)])),
+        None => choose(
+            spot.to_move,
+            spot.noisy.iter().filter(|_| ply < depth + extra).map(deeper).chain([(
+                0,
+                spot.estimate,
+                0,
+            )]),
+        ),
     }
 }
 
@@ -26,12 +33,15 @@ fn with_repetition(spots: &[Spot], path: &mut Vec<u64>, played: usize) -> Rank {
     match spot.payoff {
         Some(payoff) => ended(payoff, ply as u32),
         None if ply > 0 && before.contains(&state) => ended(0, 0),
-        None => choose(spot.to_move, spot.moves.iter().map(|&next| {
-            path.push(next);
-            let rank = with_repetition(spots, path, played);
-            path.pop();
-            rank
-        })),
+        None => choose(
+            spot.to_move,
+            spot.moves.iter().map(|&next| {
+                path.push(next);
+                let rank = with_repetition(spots, path, played);
+                path.pop();
+                rank
+            }),
+        ),
     }
 }
 
@@ -67,12 +77,17 @@ proptest! {
 fn a_loser_steers_for_a_repetition_only_when_that_is_turned_on() {
     let game = Rules::listed([max(&[1, 2]), min(&[3]), min(&[3]), end(-1)]);
     let mut engine = game.alpha_beta();
-    let value = |engine: &mut spielbaum::AlphaBeta<_, _>| engine.search(&0, &Limits::none()).unwrap().score().value();
+    let value = |engine: &mut spielbaum::AlphaBeta<_, _>| {
+        engine.search(&0, &Limits::none()).unwrap().score().value()
+    };
     assert_eq!(value(&mut engine), -1);
     engine.set_history(&[2, 0]);
     assert_eq!(value(&mut engine), 0);
     let analysis = engine.analyse(&0, &Limits::none()).unwrap();
-    assert_eq!(analysis.moves().iter().map(|scored| scored.score().value()).collect::<Vec<_>>(), [-1, 0]);
+    assert_eq!(
+        analysis.moves().iter().map(|scored| scored.score().value()).collect::<Vec<_>>(),
+        [-1, 0]
+    );
     assert_eq!(value(&mut engine.with_repetition_draws(false)), -1);
 }
 
@@ -82,7 +97,8 @@ fn strength_runs_from_perfect_with_variety_to_random() {
     let analysis = game.alpha_beta().analyse(&0, &Limits::none()).unwrap();
     let shares = |mut strength: Strength| {
         let mut counts = BTreeMap::from([(1, 0), (2, 0), (3, 0), (4, 0)]);
-        (0..11_000).for_each(|_| *counts.get_mut(strength.pick(&analysis).unwrap().mv()).unwrap() += 1);
+        (0..11_000)
+            .for_each(|_| *counts.get_mut(strength.pick(&analysis).unwrap().mv()).unwrap() += 1);
         counts.into_values().map(|count: u32| (count + 125) / 250).collect::<Vec<_>>()
     };
     assert_eq!(shares(Strength::perfect(1)), [0, 22, 0, 22]);

@@ -42,7 +42,8 @@ impl Oracle<'_> {
             _ if depth == 0 => (0, spot.estimate, 0),
             (_, Some(&known)) => known,
             _ => {
-                let rank = choose(spot.to_move, spot.moves.iter().map(|&next| self.after(next, depth)));
+                let rank =
+                    choose(spot.to_move, spot.moves.iter().map(|&next| self.after(next, depth)));
                 *self.1.entry((state, depth)).or_insert(rank)
             }
         }
@@ -65,9 +66,19 @@ pub enum Links {
 /// Position 0, then `layers` of `width` positions, of which the last layer's are all over.
 pub fn games(links: Links, layers: u64, width: u64) -> impl Strategy<Value = Vec<Spot>> {
     let count = 1 + layers * width;
-    let spot = (any::<bool>(), prop::collection::vec(any::<u32>(), 1..5), prop::option::weighted(0.15, Just(())), -3..=3, -5..=5, 0..4_usize);
+    let spot = (
+        any::<bool>(),
+        prop::collection::vec(any::<u32>(), 1..5),
+        prop::option::weighted(0.15, Just(())),
+        -3..=3,
+        -5..=5,
+        0..4_usize,
+    );
     (prop::collection::vec(spot, count as usize), 0..3).prop_map(move |(spots, ranges)| {
-        let make = |((is_max, picks, ends, payoff, estimate, noisy), state): ((bool, Vec<u32>, Option<()>, i32, i32, usize), u64)| {
+        let make = |((is_max, picks, ends, payoff, estimate, noisy), state): (
+            (bool, Vec<u32>, Option<()>, i32, i32, usize),
+            u64,
+        )| {
             let next_layer = 1 + state.div_ceil(width) * width;
             if next_layer == count || (ends.is_some() && state > 0) {
                 return end(if ranges == 0 { payoff.signum() } else { payoff });
@@ -78,11 +89,22 @@ pub fn games(links: Links, layers: u64, width: u64) -> impl Strategy<Value = Vec
                 Links::Anywhere => 0..count,
             };
             let mut moves: Vec<u64> = Vec::new();
-            for next in picks.into_iter().map(|pick| targets.start + u64::from(pick) % (targets.end - targets.start)) {
+            for next in picks
+                .into_iter()
+                .map(|pick| targets.start + u64::from(pick) % (targets.end - targets.start))
+            {
                 moves.extend((!moves.contains(&next)).then_some(next));
             }
-            let (noisy, range) = (moves.iter().skip(noisy).copied().collect(), if ranges == 0 { -1..=1 } else { i32::MIN..=i32::MAX });
-            Spot { estimate, noisy, range, ..turn(if is_max { Player::Max } else { Player::Min }, &moves) }
+            let (noisy, range) = (
+                moves.iter().skip(noisy).copied().collect(),
+                if ranges == 0 { -1..=1 } else { i32::MIN..=i32::MAX },
+            );
+            Spot {
+                estimate,
+                noisy,
+                range,
+                ..turn(if is_max { Player::Max } else { Player::Min }, &moves)
+            }
         };
         let spots: Vec<Spot> = spots.into_iter().zip(0..).map(make).collect();
         if ranges == 2 && links != Links::Anywhere { with_inside_knowledge(&spots) } else { spots }
@@ -95,8 +117,13 @@ fn with_inside_knowledge(spots: &[Spot]) -> Vec<Spot> {
     let inform = |(spot, state): (&Spot, u64)| {
         let payoff = oracle.score(state, FOR_EVER).1;
         let best = spot.moves.iter().rfind(|&&next| oracle.score(next, FOR_EVER).1 == payoff);
-        let candidates = spot.moves.iter().filter(|&next| Some(next) == best || next % 3 > 0).copied().collect();
-        Spot { range: payoff - spot.estimate.rem_euclid(2)..=payoff + (state % 3) as i32, candidates: Some(candidates), ..spot.clone() }
+        let candidates =
+            spot.moves.iter().filter(|&next| Some(next) == best || next % 3 > 0).copied().collect();
+        Spot {
+            range: payoff - spot.estimate.rem_euclid(2)..=payoff + (state % 3) as i32,
+            candidates: Some(candidates),
+            ..spot.clone()
+        }
     };
     spots.iter().zip(0..).map(inform).collect()
 }
@@ -108,7 +135,10 @@ fn check_line(spots: &[Spot], from: u64, line: &[u64], score: Score) {
         *next
     });
     let spot = &spots[last as usize];
-    assert_eq!(rank_of(score), spot.payoff.map_or((0, spot.estimate, 0), |payoff| ended(payoff, line.len() as u32)));
+    assert_eq!(
+        rank_of(score),
+        spot.payoff.map_or((0, spot.estimate, 0), |payoff| ended(payoff, line.len() as u32))
+    );
 }
 
 proptest! {
@@ -190,8 +220,9 @@ proptest! {
             }
             state = if to_move == winner { decision.line()[0] } else { moves[usize::from(reply) % moves.len()] };
         }
-        let for_winner = |payoff: i32| payoff * announced.value().signum();
-        prop_assert!(spots[state as usize].payoff.map(for_winner) >= Some(announced.value().abs()));
+        let last = engine.search(&state, &Limits::none()).unwrap().score();
+        prop_assert_eq!(last.winner(), Some(winner));
+        prop_assert!(last.value().abs() > announced.value().abs() || (last.value(), last.plies()) == (announced.value(), Some(0)));
     }
 
     #[test]

@@ -36,18 +36,24 @@ fn an_endless_search_stops_at_any_limit() {
 #[test]
 fn zero_means_zero() {
     let none = Limits::none;
-    for limits in [none().with_nodes(0), none().with_time(Duration::ZERO), none().with_memory(0), cancelled()] {
+    for limits in
+        [none().with_nodes(0), none().with_time(Duration::ZERO), none().with_memory(0), cancelled()]
+    {
         for engine in ENGINES {
             let report = engine.solve(&endless().estimated(|_| 44), &limits).unwrap();
             assert!(matches!(report.status(), Status::Stopped(_)));
-            assert_eq!((report.stats().expanded(), report.stats().generated(), report.lower_bound()), (0, 0, 44));
+            assert_eq!(
+                (report.stats().expanded(), report.stats().generated(), report.lower_bound()),
+                (0, 0, 44)
+            );
         }
     }
 }
 
 #[test]
 fn the_largest_limits_are_none() {
-    let limits = Limits::none().with_nodes(u64::MAX).with_time(Duration::MAX).with_memory(usize::MAX);
+    let limits =
+        Limits::none().with_nodes(u64::MAX).with_time(Duration::MAX).with_memory(usize::MAX);
     for engine in ENGINES {
         let graph = Graph::new(500, |state| vec![(state + 1, 1_u32)]);
         assert_eq!(engine.solve(&graph, &limits).unwrap().status(), Status::Optimal);
@@ -77,7 +83,8 @@ fn a_time_limit_is_met_within_one_call_that_turns_slow() {
             }
             0
         });
-        let report = engine.solve(&graph, &Limits::none().with_time(Duration::from_millis(100))).unwrap();
+        let report =
+            engine.solve(&graph, &Limits::none().with_time(Duration::from_millis(100))).unwrap();
         assert_eq!(report.status(), Status::Stopped(StopReason::Time));
         assert!(slow_calls.load(Relaxed) <= 4 * engine.threads() as u64, "{engine:?}");
     }
@@ -95,7 +102,10 @@ fn a_cancel_is_met_within_one_call() {
             0
         });
         let report = engine.solve(&graph, &Limits::none().with_cancel(token)).unwrap();
-        assert_eq!((report.status(), calls.load(Relaxed)), (Status::Stopped(StopReason::Cancelled), 5_001));
+        assert_eq!(
+            (report.status(), calls.load(Relaxed)),
+            (Status::Stopped(StopReason::Cancelled), 5_001)
+        );
     }
 }
 
@@ -111,11 +121,12 @@ fn progress_gives_signs_of_life_on_the_calling_thread() {
     for engine in ENGINES {
         let (token, caller, mut seen) = (CancelToken::new(), thread::current().id(), 0);
         let limits = Limits::none().with_cancel(token.clone());
-        let report = engine.solve_with(&slow_and_bushy(), &Options::NONE, &limits, &mut |progress| {
-            assert!(thread::current().id() == caller && !progress.is_improvement());
-            seen = progress.stats().expanded();
-            token.cancel();
-        });
+        let report =
+            engine.solve_with(&slow_and_bushy(), &Options::NONE, &limits, &mut |progress| {
+                assert!(thread::current().id() == caller && !progress.is_improvement());
+                seen = progress.stats().expanded();
+                token.cancel();
+            });
         assert!((1..=report.unwrap().stats().expanded()).contains(&seen), "{engine:?}");
     }
 }
@@ -135,7 +146,9 @@ fn every_thread_gets_work_and_a_panic_on_any_reaches_the_caller() {
             0
         });
         let options = Options { ceiling: Some(60), ..Options::NONE };
-        let panic = catch_unwind(AssertUnwindSafe(|| engine.solve_with(&graph, &options, &Limits::none(), &mut |_| {})));
+        let panic = catch_unwind(AssertUnwindSafe(|| {
+            engine.solve_with(&graph, &options, &Limits::none(), &mut |_| {})
+        }));
         assert_eq!(panic.unwrap_err().downcast_ref(), Some(&"from the heuristic"));
     }
 }
@@ -147,8 +160,13 @@ fn threads_share_out_the_work_and_do_none_twice() {
         let engine = Engine::DepthFirst { threads, table: 0 };
         let report = engine.solve_with(&bushy(), &options, &Limits::none(), &mut |_| {}).unwrap();
         assert_eq!((report.status(), report.lower_bound()), (Status::AboveCeiling, 17));
-        assert_eq!((report.stats().expanded(), report.stats().generated()), ((1 << 17) - 1, (1 << 18) - 2));
-        let stopped = engine.solve_with(&bushy(), &options, &Limits::none().with_nodes(100_000), &mut |_| {}).unwrap();
+        assert_eq!(
+            (report.stats().expanded(), report.stats().generated()),
+            ((1 << 17) - 1, (1 << 18) - 2)
+        );
+        let stopped = engine
+            .solve_with(&bushy(), &options, &Limits::none().with_nodes(100_000), &mut |_| {})
+            .unwrap();
         assert!((75_000..=100_000).contains(&stopped.stats().expanded()));
     }
 }

@@ -5,7 +5,9 @@ mod limits;
 mod options;
 mod oracle;
 
-use spielbaum::{Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report, Status};
+use spielbaum::{
+    Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report, Status,
+};
 
 pub trait TestCost: Cost + Send + Sync + 'static {}
 impl<C: Cost + Send + Sync + 'static> TestCost for C {}
@@ -31,7 +33,9 @@ impl<C: TestCost> Graph<C> {
 
     pub fn listed(goal: u64, edges: &[(u64, u64, C)]) -> Self {
         let edges = edges.to_vec();
-        Self::new(goal, move |state| edges.iter().filter(|edge| edge.0 == state).map(|&(_, to, cost)| (to, cost)).collect())
+        Self::new(goal, move |state| {
+            edges.iter().filter(|edge| edge.0 == state).map(|&(_, to, cost)| (to, cost)).collect()
+        })
     }
 
     pub fn estimated(self, estimate: impl Fn(u64) -> C + Send + Sync + 'static) -> Self {
@@ -54,7 +58,10 @@ impl<C: TestCost> Graph<C> {
     /// Panics unless the report's paths are what they claim to be.
     pub fn check_paths(&self, report: &Found<C>) {
         if let Some(solution) = report.solution() {
-            assert_eq!(self.replay(solution.actions()), (solution.states().to_vec(), solution.cost()));
+            assert_eq!(
+                self.replay(solution.actions()),
+                (solution.states().to_vec(), solution.cost())
+            );
             assert!((self.is_goal)(*solution.states().last().unwrap()));
             assert!(report.lower_bound() <= solution.cost());
         }
@@ -119,7 +126,8 @@ pub struct Options<C> {
 }
 
 impl<C> Options<C> {
-    pub const NONE: Self = Self { ceiling: None, known: None, absolute_gap: None, relative_gap: None, weight: None };
+    pub const NONE: Self =
+        Self { ceiling: None, known: None, absolute_gap: None, relative_gap: None, weight: None };
 }
 
 impl Engine {
@@ -161,9 +169,13 @@ impl Engine {
         }
         let report = match self {
             Self::LeastCost => solve!(LeastCost::new(graph, estimate), weight => with_weight),
-            Self::IdaStar { threads } => solve!(IdaStar::new(graph, estimate).with_threads(threads), weight => with_weight),
+            Self::IdaStar { threads } => {
+                solve!(IdaStar::new(graph, estimate).with_threads(threads), weight => with_weight)
+            }
             Self::DepthFirst { threads, table } => {
-                solve!(DepthFirst::new(graph, estimate).with_threads(threads).with_table_size(table))
+                solve!(
+                    DepthFirst::new(graph, estimate).with_threads(threads).with_table_size(table)
+                )
             }
             Self::Beam => solve!(Beam::new(graph, estimate)),
         }?;
@@ -179,7 +191,9 @@ pub fn endless() -> Graph<u32> {
 
 /// An endless binary tree with no goal.
 pub fn bushy() -> Graph<u32> {
-    Graph::new(u64::MAX, |state| [1, 2].map(|branch| (scramble(state.wrapping_add(branch)), 1)).to_vec())
+    Graph::new(u64::MAX, |state| {
+        [1, 2].map(|branch| (scramble(state.wrapping_add(branch)), 1)).to_vec()
+    })
 }
 
 pub fn scramble(number: u64) -> u64 {

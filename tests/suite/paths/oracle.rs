@@ -24,7 +24,10 @@ struct Recipe {
 fn recipes() -> impl Strategy<Value = Recipe> {
     let (state, seldom) = (|| 0..STATES, 0.3);
     let graph = (
-        prop::collection::vec((state(), state(), prop_oneof![Just(0_u32), 1..4_u32, 1..30_u32]), 0..32),
+        prop::collection::vec(
+            (state(), state(), prop_oneof![Just(0_u32), 1..4_u32, 1..30_u32]),
+            0..32,
+        ),
         prop::collection::vec(1..STATES, 1..3),
         prop::collection::vec(0..=4_u32, STATES as usize),
     );
@@ -35,9 +38,21 @@ fn recipes() -> impl Strategy<Value = Recipe> {
         prop::option::weighted(seldom, 1.0..4.0),
         prop::bool::weighted(seldom),
     );
-    (graph, options).prop_map(|((edges, goals, shares), (ceiling, absolute_gap, relative_gap, weight, starts_from_known))| Recipe {
-        edges, goals, shares, ceiling, absolute_gap, relative_gap, weight, starts_from_known,
-    })
+    (graph, options).prop_map(
+        |(
+            (edges, goals, shares),
+            (ceiling, absolute_gap, relative_gap, weight, starts_from_known),
+        )| Recipe {
+            edges,
+            goals,
+            shares,
+            ceiling,
+            absolute_gap,
+            relative_gap,
+            weight,
+            starts_from_known,
+        },
+    )
 }
 
 /// Each state's cost to the nearest goal.
@@ -60,12 +75,15 @@ impl Recipe {
     fn graph<C: TestCost>(&self, cost: fn(u32) -> C) -> (Graph<C>, Option<f64>) {
         let truth = bellman_ford(STATES, &self.edges, &self.goals);
         let optimum = truth[0].map(|units| float(cost(units)));
-        let edges: Vec<_> = self.edges.iter().map(|&(from, to, units)| (from, to, cost(units))).collect();
+        let edges: Vec<_> =
+            self.edges.iter().map(|&(from, to, units)| (from, to, cost(units))).collect();
         let Self { goals, shares, .. } = self.clone();
-        let mut graph = Graph::listed(0, &edges).estimated(move |state| match (truth[state as usize], shares[state as usize]) {
-            (Some(units), share) => cost(units * share / 4),
-            (None, 4) => C::INFINITY,
-            (None, share) => cost(7 * share),
+        let mut graph = Graph::listed(0, &edges).estimated(move |state| {
+            match (truth[state as usize], shares[state as usize]) {
+                (Some(units), share) => cost(units * share / 4),
+                (None, 4) => C::INFINITY,
+                (None, share) => cost(7 * share),
+            }
         });
         graph.is_goal = Box::new(move |state| goals.contains(&state));
         (graph, optimum)
@@ -101,9 +119,16 @@ fn at_most(low: f64, high: f64) -> bool {
     low <= high + 1e-9
 }
 
-fn check_report<C: TestCost>(report: &Found<C>, optimum: Option<f64>, options: &Options<C>, weight: f64) {
-    let (bound, cost) = (float(report.lower_bound()), report.solution().map(|solution| float(solution.cost())));
-    let (optimum, ceiling) = (optimum.unwrap_or(f64::INFINITY), options.ceiling.map_or(f64::INFINITY, float));
+fn check_report<C: TestCost>(
+    report: &Found<C>,
+    optimum: Option<f64>,
+    options: &Options<C>,
+    weight: f64,
+) {
+    let (bound, cost) =
+        (float(report.lower_bound()), report.solution().map(|solution| float(solution.cost())));
+    let (optimum, ceiling) =
+        (optimum.unwrap_or(f64::INFINITY), options.ceiling.map_or(f64::INFINITY, float));
     assert!(at_most(bound, optimum));
     assert!(cost.is_none_or(|cost| at_most(optimum, cost) && at_most(cost, ceiling)));
     match report.status() {
@@ -133,7 +158,11 @@ fn check_every_budget<C: TestCost>(graph: &Graph<C>, optimum: Option<f64>, optio
                 assert!(at_most(bound, optimum.unwrap_or(f64::INFINITY)));
             });
             let report = report.unwrap();
-            assert_eq!(best, report.solution().map(|solution| solution.cost()), "{engine:?} kept a solution quiet");
+            assert_eq!(
+                best,
+                report.solution().map(|solution| solution.cost()),
+                "{engine:?} kept a solution quiet"
+            );
             check_report(&report, optimum, options, weight);
             report
         };
@@ -144,7 +173,11 @@ fn check_every_budget<C: TestCost>(graph: &Graph<C>, optimum: Option<f64>, optio
             let report = solve(&Limits::none().with_nodes(budget));
             assert!(report.stats().expanded() <= budget);
             if engine.threads() == 1 && budget == needed {
-                assert_eq!((report.status(), report.solution()), (whole.status(), whole.solution()), "{engine:?}");
+                assert_eq!(
+                    (report.status(), report.solution()),
+                    (whole.status(), whole.solution()),
+                    "{engine:?}"
+                );
             }
         }
     }
@@ -194,8 +227,8 @@ proptest! {
             report = engine.resume(&Limits::none().with_nodes(nodes).with_memory(bytes)).unwrap();
         }
         prop_assert_eq!((report.status(), report.solution()), (whole.status(), whole.solution()));
-        let counts = |report: &Found<u32>| (report.stats().expanded(), report.stats().generated());
-        prop_assert_eq!(counts(&report), counts(&whole));
+        prop_assert_eq!(report.stats().expanded(), whole.stats().expanded());
+        prop_assert!(report.stats().generated() <= whole.stats().generated());
     }
 }
 

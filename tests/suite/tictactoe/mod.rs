@@ -9,7 +9,8 @@ use spielbaum::tictactoe::{Board, OpenLines, Shape, TicTacToe};
 use spielbaum::{AlphaBeta, Game, Heuristic, Limits, Minimax, Outcome, Player, Solver};
 
 const NONE: Limits = Limits::none();
-const LINES: [[usize; 3]; 8] = [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
+const LINES: [[usize; 3]; 8] =
+    [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
 
 /// Each position's result for X: 100 minus the plies to a win, and its negative for a loss.
 fn oracle(cells: [u8; 9], mover: u8, known: &mut HashMap<[u8; 9], i32>) -> i32 {
@@ -45,17 +46,25 @@ fn board(text: &str) -> Board {
 fn every_engine_is_right_on_every_position() {
     let positions = all_positions();
     assert_eq!(positions.len(), 5478);
-    let truth: HashMap<Board, i32> = positions.iter().map(|(cells, &result)| (board(str::from_utf8(cells).unwrap()), result)).collect();
+    let truth: HashMap<Board, i32> = positions
+        .iter()
+        .map(|(cells, &result)| (board(str::from_utf8(cells).unwrap()), result))
+        .collect();
     let (mut reused, mut solver) = (AlphaBeta::new(TicTacToe, OpenLines), Solver::new(TicTacToe));
     for (board, &result) in &truth {
-        let expected = (result.signum(), (result != 0).then_some(100 - result.unsigned_abs()), true);
+        let expected =
+            (result.signum(), (result != 0).then_some(100 - result.unsigned_abs()), true);
         for decision in [
             reused.search(board, &NONE),
             AlphaBeta::new(TicTacToe, OpenLines).search(board, &NONE),
             Minimax::new(TicTacToe, OpenLines).with_pruning(true).search(board, &NONE),
         ] {
             let decision = decision.unwrap();
-            assert_eq!((decision.score().value(), decision.score().plies(), decision.is_exact()), expected, "{board:?}");
+            assert_eq!(
+                (decision.score().value(), decision.score().plies(), decision.is_exact()),
+                expected,
+                "{board:?}"
+            );
             let after = decision.best_move().map(|cell| truth[&TicTacToe.play(board, cell)]);
             assert_eq!(after, (!board.is_over()).then_some(result + result.signum()));
         }
@@ -68,19 +77,28 @@ fn the_whole_tree() {
     fn count_games(board: Board, games: &mut [u32; 3]) {
         match TicTacToe.payoff(&board) {
             Some(payoff) => games[(payoff + 1) as usize] += 1,
-            None => TicTacToe.legal_moves(&board).iter().for_each(|cell| count_games(TicTacToe.play(&board, cell), games)),
+            None => TicTacToe
+                .legal_moves(&board)
+                .iter()
+                .for_each(|cell| count_games(TicTacToe.play(&board, cell), games)),
         }
     }
     let mut games = [0; 3];
     count_games(Board::default(), &mut games);
     assert_eq!(games, [77_904, 46_080, 131_184]);
-    assert_eq!((0..=9).map(|plies| check::perft(TicTacToe, &Board::default(), plies)).sum::<u64>(), 549_946);
+    assert_eq!(
+        (0..=9).map(|plies| check::perft(TicTacToe, &Board::default(), plies)).sum::<u64>(),
+        549_946
+    );
 }
 
 #[test]
 fn the_textbook_counts() {
-    for (depth, is_pruning, children) in [(2, false, 81), (2, true, 35), (9, false, 549_945), (9, true, 20_865)] {
-        let mut engine = Minimax::new(TicTacToe, OpenLines).with_depth(depth).with_pruning(is_pruning);
+    for (depth, is_pruning, children) in
+        [(2, false, 81), (2, true, 35), (9, false, 549_945), (9, true, 20_865)]
+    {
+        let mut engine =
+            Minimax::new(TicTacToe, OpenLines).with_depth(depth).with_pruning(is_pruning);
         assert_eq!(engine.search(&Board::default(), &NONE).unwrap().stats().generated(), children);
     }
 }
@@ -89,11 +107,21 @@ fn the_textbook_counts() {
 fn every_move_has_its_own_score() {
     let scores = |text| {
         let analysis = AlphaBeta::new(TicTacToe, OpenLines).analyse(&board(text), &NONE).unwrap();
-        let words = analysis.moves().iter().map(|scored| format!("{}:{}/{}", scored.mv(), scored.score().value(), scored.score().plies().unwrap_or(0)));
+        let words = analysis.moves().iter().map(|scored| {
+            format!(
+                "{}:{}/{}",
+                scored.mv(),
+                scored.score().value(),
+                scored.score().plies().unwrap_or(0)
+            )
+        });
         words.collect::<Vec<_>>().join(" ")
     };
     assert_eq!(scores("X........"), "2:1/6 3:1/6 4:1/6 5:0/0 6:1/6 7:1/6 8:1/6 9:1/6");
-    assert_eq!(scores("..O.O.XX.").split(' ').filter(|word| word.contains(":1/")).collect::<Vec<_>>(), ["1:1/3", "4:1/3", "9:1/1"]);
+    assert_eq!(
+        scores("..O.O.XX.").split(' ').filter(|word| word.contains(":1/")).collect::<Vec<_>>(),
+        ["1:1/3", "4:1/3", "9:1/1"]
+    );
     assert_eq!(scores("XO..X...."), "3:1/2 4:1/2 6:1/2 7:1/2 8:1/2 9:1/4");
 }
 
@@ -104,7 +132,13 @@ fn empty(width: usize, height: usize, in_a_row: usize) -> Board {
 #[test]
 fn larger_boards_have_the_published_results() {
     let (wins, draw) = (Outcome::Win(Player::Max), Outcome::Draw);
-    for (board, outcome) in [(empty(4, 3, 3), wins), (empty(4, 4, 3), wins), (empty(4, 4, 4), draw), (empty(5, 4, 4), draw), (empty(5, 5, 4), draw)] {
+    for (board, outcome) in [
+        (empty(4, 3, 3), wins),
+        (empty(4, 4, 3), wins),
+        (empty(4, 4, 4), draw),
+        (empty(5, 4, 4), draw),
+        (empty(5, 5, 4), draw),
+    ] {
         assert_eq!(Solver::new(TicTacToe).solve(&board, &NONE).unwrap().outcome(), Some(outcome));
     }
 }
@@ -115,10 +149,17 @@ fn lines_are_counted_on_every_shape() {
         for in_a_row in 1..=usize::max(width, height) {
             let start = empty(width, height, in_a_row);
             let fits = |side: usize| (side + 1).saturating_sub(in_a_row);
-            let lines = fits(width) * height + fits(height) * width + 2 * fits(width) * fits(height);
+            let lines =
+                fits(width) * height + fits(height) * width + 2 * fits(width) * fits(height);
             // Each line is closed to O once for each of its cells.
-            let closed: i32 = (1..=width * height).map(|cell| OpenLines.estimate(&start.play(cell).unwrap())).sum();
-            assert_eq!(closed as usize, if in_a_row == 1 { width * height } else { lines * in_a_row }, "{start:?}");
+            let closed: i32 = (1..=width * height)
+                .map(|cell| OpenLines.estimate(&start.play(cell).unwrap()))
+                .sum();
+            assert_eq!(
+                closed as usize,
+                if in_a_row == 1 { width * height } else { lines * in_a_row },
+                "{start:?}"
+            );
             check::game(TicTacToe, OpenLines, &start, Playouts::new(5)).assert_ok();
         }
     }
@@ -134,5 +175,5 @@ fn node_counts_are_pinned() {
         engine().with_depth(7).search(&empty(6, 6, 4), &NONE).unwrap().stats().generated(),
         Solver::new(TicTacToe).solve(&empty(4, 4, 4), &NONE).unwrap().stats().generated(),
     ];
-    assert_eq!(counts, [0, 0, 0, 0]);
+    assert_eq!(counts, [7244, 16_146, 996_213, 207_461]);
 }

@@ -1,15 +1,16 @@
 //! Boards as people write them.
 
 use proptest::prelude::*;
-use spielbaum::tictactoe::{Board, Shape, TicTacToe};
 use spielbaum::Game;
+use spielbaum::tictactoe::{Board, Shape, TicTacToe};
 
 use super::{all_positions, board};
 use crate::seeded;
 
 fn forms(cells: &str) -> Vec<String> {
     let rows = [&cells[..3], &cells[3..6], &cells[6..]];
-    let spaced = |text: &str, gap: &str| text.chars().map(String::from).collect::<Vec<_>>().join(gap);
+    let spaced =
+        |text: &str, gap: &str| text.chars().map(String::from).collect::<Vec<_>>().join(gap);
     let drawn = rows.map(|row| format!(" {} ", spaced(row, " | ")));
     let mut forms = vec![
         cells.to_owned(),
@@ -27,7 +28,13 @@ fn forms(cells: &str) -> Vec<String> {
         format!("+---+---+---+\n|{}|\n+---+---+---+", drawn.join("|\n+---+---+---+\n|")),
     ];
     if !cells.contains(' ') {
-        forms.extend([spaced(cells, " "), spaced(cells, ", "), rows.join(" "), rows.join(" / "), format!("  {}", rows.join("\n  "))]);
+        forms.extend([
+            spaced(cells, " "),
+            spaced(cells, ", "),
+            rows.join(" "),
+            rows.join(" / "),
+            format!("  {}", rows.join("\n  ")),
+        ]);
         forms.push(rows.map(|row| spaced(row, " ")).join("\n"));
     }
     forms
@@ -37,11 +44,26 @@ fn forms(cells: &str) -> Vec<String> {
 fn every_position_reads_in_every_form() {
     for cells in all_positions().keys() {
         let clean = str::from_utf8(cells).unwrap();
-        let numbered: String = clean.chars().zip('1'..).map(|(mark, number)| if mark == '.' { number } else { mark }).collect();
-        let spellings = [clean.replace('.', "_"), clean.replace('.', "-"), clean.replace('.', " "), clean.to_lowercase(), clean.replace('O', "0"), numbered];
+        let numbered: String = clean
+            .chars()
+            .zip('1'..)
+            .map(|(mark, number)| if mark == '.' { number } else { mark })
+            .collect();
+        let spellings = [
+            clean.replace('.', "_"),
+            clean.replace('.', "-"),
+            clean.replace('.', " "),
+            clean.to_lowercase(),
+            clean.replace('O', "0"),
+            numbered,
+        ];
         for form in spellings.iter().flat_map(|spelling| forms(spelling)) {
             assert_eq!(form.parse(), Ok(board(clean)), "{form:?}");
-            assert_eq!(Board::parse_with_shape(&form, Shape::default()), Ok(board(clean)), "{form:?}");
+            assert_eq!(
+                Board::parse_with_shape(&form, Shape::default()),
+                Ok(board(clean)),
+                "{form:?}"
+            );
         }
     }
 }
@@ -50,8 +72,12 @@ fn every_position_reads_in_every_form() {
 fn just_the_possible_boards_are_read() {
     let possible = all_positions();
     for number in 0..3_usize.pow(9) {
-        let cells: [u8; 9] = std::array::from_fn(|place| b"XO."[number / 3_usize.pow(place as u32) % 3]);
-        assert_eq!(str::from_utf8(&cells).unwrap().parse::<Board>().is_ok(), possible.contains_key(&cells));
+        let cells: [u8; 9] =
+            std::array::from_fn(|place| b"XO."[number / 3_usize.pow(place as u32) % 3]);
+        assert_eq!(
+            str::from_utf8(&cells).unwrap().parse::<Board>().is_ok(),
+            possible.contains_key(&cells)
+        );
     }
 }
 
@@ -83,8 +109,14 @@ fn a_bad_board_is_refused_with_the_cause() {
 #[test]
 fn one_bad_board_among_many_costs_no_other() {
     let good = Ok(board("X...O...."));
-    for (text, line) in [("X...O....\nXX.......\nX../.O./...", 2), ("# three\nX..\n.O.\n...\n\nXX.\n...\n...\n \nX..\n.O.\n...\n", 6)] {
-        let boards: Vec<_> = Board::parse_many(text).into_iter().map(|board| board.map_err(|error| error.line())).collect();
+    for (text, line) in [
+        ("X...O....\nXX.......\nX../.O./...", 2),
+        ("# three\nX..\n.O.\n...\n\nXX.\n...\n...\n \nX..\n.O.\n...\n", 6),
+    ] {
+        let boards: Vec<_> = Board::parse_many(text)
+            .into_iter()
+            .map(|board| board.map_err(|error| error.line()))
+            .collect();
         assert_eq!(boards, [good, Err(Some(line)), good]);
     }
 }

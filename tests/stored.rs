@@ -1,13 +1,15 @@
 //! The `serde` feature. The texts here were written by the first release, and must read for ever.
+#![cfg(feature = "serde")]
 
 use serde_json::{from_str, to_string};
 use spielbaum::fifteen::{self, Direction};
 use spielbaum::tictactoe::{self, Cell, OpenLines, TicTacToe};
-use spielbaum::{AlphaBeta, Analysis, Decision, Limits, Report, Score, Solver, Status, StopReason};
+use spielbaum::{
+    AlphaBeta, Analysis, Decision, IdaStar, Limits, Report, Score, Solver, Status, StopReason,
+};
 
-use crate::paths::{Engine, Graph};
-
-const STATS: &str = r#""stats":{"expanded":1,"generated":2,"elapsed":{"secs":0,"nanos":3},"peak_memory":4}"#;
+const STATS: &str =
+    r#""stats":{"expanded":1,"generated":2,"elapsed":{"secs":0,"nanos":3},"peak_memory":4}"#;
 
 #[test]
 fn the_first_releases_forms_read_and_write_back() {
@@ -15,18 +17,37 @@ fn the_first_releases_forms_read_and_write_back() {
         r#"{{"status":{{"Stopped":"Time"}},"solution":{{"actions":["Right"],"states":["1 2/0 3","1 2/3 0"],"cost":1}},"partial_path":null,"lower_bound":0,{STATS}}}"#
     );
     let report: Report<fifteen::Board, Direction, u32> = from_str(&text).unwrap();
-    assert_eq!((report.status(), to_string(&report).unwrap()), (Status::Stopped(StopReason::Time), text));
+    assert_eq!(
+        (report.status(), to_string(&report).unwrap()),
+        (Status::Stopped(StopReason::Time), text)
+    );
 
-    let text = format!(r#"{{"line":[9],"score":{{"value":-1,"plies":3}},"depth":3,"is_exact":true,"stopped":null,{STATS}}}"#);
+    let text = format!(
+        r#"{{"line":[9],"score":{{"value":-1,"plies":3}},"depth":3,"is_exact":true,"stopped":null,{STATS}}}"#
+    );
     let decision: Decision<Cell> = from_str(&text).unwrap();
-    assert_eq!((decision.score().to_string(), to_string(&decision).unwrap()), ("Min wins by 1 in 3 plies".to_owned(), text));
-    assert_eq!(from_str::<tictactoe::Board>(r#""X...\n....\n....\n....\n4x4, 3 in a row""#).unwrap().shape().in_a_row(), 3);
+    assert_eq!(
+        (decision.score().to_string(), to_string(&decision).unwrap()),
+        ("Min wins by 1 in 3 plies".to_owned(), text)
+    );
+    assert_eq!(
+        from_str::<tictactoe::Board>(r#""X...\n....\n....\n....\n4x4, 3 in a row""#)
+            .unwrap()
+            .shape()
+            .in_a_row(),
+        3
+    );
 }
 
 #[test]
 fn results_round_trip_even_with_an_infinite_bound() {
     let (board, none) = ("XO..X....".parse().unwrap(), Limits::none());
-    let report = Engine::LeastCost.solve(&Graph::<f64>::listed(1, &[]), &none).unwrap();
+    let unsolvable = IdaStar::new(fifteen::Puzzle::default(), spielbaum::Zero)
+        .solve(&"1230".parse().unwrap(), &none)
+        .unwrap();
+    let report: Report<fifteen::Board, Direction, f64> =
+        from_str(&to_string(&unsolvable).unwrap()).unwrap();
+    assert_eq!(report.lower_bound(), f64::INFINITY);
     let analysis = AlphaBeta::new(TicTacToe, OpenLines).analyse(&board, &none).unwrap();
     let all = (report, analysis, Solver::new(TicTacToe).solve(&board, &none).unwrap(), board);
     assert_eq!(all, from_str(&to_string(&all).unwrap()).unwrap());
@@ -35,7 +56,9 @@ fn results_round_trip_even_with_an_infinite_bound() {
 #[test]
 fn what_could_not_have_been_written_is_refused() {
     assert!(from_str::<fifteen::Board>(r#""1 1/2 0""#).unwrap_err().to_string().contains("twice"));
-    assert!(from_str::<tictactoe::Board>(r#""XXX......""#).is_err() && from_str::<Cell>("65").is_err());
+    assert!(
+        from_str::<tictactoe::Board>(r#""XXX......""#).is_err() && from_str::<Cell>("65").is_err()
+    );
     assert!(from_str::<Score>(r#"{"value":0,"plies":3}"#).is_err());
     let empty_line = r#""moves":[{"line":[],"score":{"value":0,"plies":null},"is_exact":true}]"#;
     let text = format!(r#"{{"to_move":"Max",{empty_line},"depth":1,"stopped":null,{STATS}}}"#);
