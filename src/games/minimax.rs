@@ -102,7 +102,6 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
     /// # Errors
     ///
     /// Those of [`search`](Self::search).
-    #[allow(clippy::type_complexity)]
     pub fn record(
         &mut self,
         state: &G::State,

@@ -44,7 +44,7 @@ pub(super) struct Table<const WORDS: usize> {
 impl<const WORDS: usize> Table<WORDS> {
     /// The expansions that make the table grow. A table that is overfull but in the cache beats a
     /// roomy one, all the more for `AlphaBeta`, which stores nothing of the last ply.
-    const WORK_PER_LINE: u64 = if WORDS == 1 { 4 } else { 32 };
+    const WORK_PER_LINE: u64 = if WORDS == 1 { 16 } else { 32 };
 
     pub(super) fn new(most_bytes: usize) -> Self {
         Self { lines: Vec::new(), most_bytes, age: 0, work: 0 }

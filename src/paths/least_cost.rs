@@ -79,7 +79,6 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     /// # Errors
     ///
     /// Those of [`solve`](Self::solve).
-    #[allow(clippy::type_complexity)]
     pub fn record(
         &mut self,
         start: &P::State,

@@ -120,7 +120,7 @@ fn a_table_grows_with_the_work_but_not_past_its_size_or_the_memory_limit() {
         assert_eq!(verdict.stopped(), Some(StopReason::Nodes));
         verdict.stats().peak_memory()
     };
-    let (little, much) = (Limits::none().with_nodes(100), Limits::none().with_nodes(30_000));
+    let (little, much) = (Limits::none().with_nodes(100), Limits::none().with_nodes(100_000));
     let mut solver = Solver::new(&game);
     assert!(peak(&mut solver, little.clone()) < 200_000);
     assert!(peak(&mut solver, much.clone()) > 1 << 20);

@@ -251,7 +251,7 @@ proptest! {
         let truth = bellman_ford((LAYERS + 1) * WIDTH, &all, &[LAYERS * WIDTH + 7]);
         let optimum = truth[0].map(f64::from);
         let graph = Graph::new(LAYERS * WIDTH + 7, edges_of)
-            .estimated(move |state| truth[state as usize].unwrap_or(0) * u32::from(scramble(state) % 4 == 0));
+            .estimated(move |state| truth[state as usize].unwrap_or(0) * u32::from(scramble(state).is_multiple_of(4)));
         for engine in ENGINES {
             let report = engine.solve(&graph, &Limits::none()).unwrap();
             check_report(&report, optimum, &Options::NONE, 1.0);
