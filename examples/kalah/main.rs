@@ -3,8 +3,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-mod endgames;
 mod rules;
+mod solving;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -13,10 +13,10 @@ use clap::{Parser, value_parser};
 use common::cli::{self, Exit, Fallible};
 use common::input::quoted;
 use common::play::{Match, Playable, Turns, Words};
-use endgames::WithEndings;
 use indicatif::HumanCount;
 use rules::{Kalah, MOST_HOLES, MOST_SEEDS, Position};
 use serde_json::json;
+use solving::SolversKalah;
 use spielbaum::{AlphaBeta, Solver};
 
 /// Plays Kalah against you, or finds the first player's margin with best play.
@@ -72,8 +72,8 @@ fn main() -> ExitCode {
 
 fn solve(kalah: Kalah, options: &Options) -> Fallible<Exit> {
     let limits = cli::time_limit(options.time_limit).with_cancel(cli::cancel_on_interrupt()?);
-    // The last third of the seeds is a good trade between filling the endings and searching.
-    let game = WithEndings::new(kalah, 2 * kalah.holes * usize::from(options.seeds) / 3);
+    // Knowing the last 3/8 of the seeds is a good trade between filling the endings and searching.
+    let game = SolversKalah::new(kalah, 2 * kalah.holes * usize::from(options.seeds) * 3 / 8);
     let mut solver = Solver::new(game).with_threads(options.threads).with_table_size(1 << 30);
     let spinner = cli::spinner();
     let verdict = solver.solve_with(&kalah.start(options.seeds), &limits, |progress| {

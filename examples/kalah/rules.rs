@@ -35,7 +35,11 @@ impl Position {
         usize::from(self.to_move == Player::Min)
     }
 
-    fn seeds_on(&self, side: usize) -> i32 {
+    pub fn seeds_in_play(&self) -> i32 {
+        self.seeds_on(0) + self.seeds_on(1)
+    }
+
+    pub fn seeds_on(&self, side: usize) -> i32 {
         self.pits[side].iter().map(|&seeds| i32::from(seeds)).sum()
     }
 }
@@ -100,7 +104,7 @@ impl Game for Kalah {
 
     /// At best, one side gets all the seeds that are still in play.
     fn payoff_range(&self, position: &Position) -> RangeInclusive<i32> {
-        let in_play = position.seeds_on(0) + position.seeds_on(1);
+        let in_play = position.seeds_in_play();
         position.lead() - in_play..=position.lead() + in_play
     }
 

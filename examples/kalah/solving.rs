@@ -1,5 +1,5 @@
 //! Kalah for the solver: the same rules, but a `payoff_range` that is exact once few seeds are
-//! left in play.
+//! left in play, and `candidate_moves` that look ahead while there are many.
 //!
 //! What such an ending adds to the lead does not depend on the stores. The solver's table cannot
 //! know that, and would solve each ending again for every lead.
@@ -9,12 +9,12 @@ use std::sync::atomic::{AtomicI8, Ordering::Relaxed};
 
 use spielbaum::{Game, Player};
 
-use crate::rules::{Kalah, Position};
+use crate::rules::{Kalah, MOST_HOLES, Position};
 
-const MOST_ENDINGS: usize = 1 << 25;
+const MOST_ENDINGS: usize = 1 << 27;
 const UNKNOWN: i8 = i8::MIN;
 
-pub struct WithEndings {
+pub struct SolversKalah {
     kalah: Kalah,
     /// `ways[pits][seeds]`: the ways to put fewer than `seeds` seeds into `pits + 1` pits.
     ways: Vec<Vec<usize>>,
@@ -22,7 +22,7 @@ pub struct WithEndings {
     gains: Vec<AtomicI8>,
 }
 
-impl WithEndings {
+impl SolversKalah {
     /// Knows the endings with at most `seeds` in play, as far as they fit.
     pub fn new(kalah: Kalah, seeds: usize) -> Self {
         let running_sums = |row: &Vec<usize>| {
@@ -63,7 +63,7 @@ impl WithEndings {
     }
 }
 
-impl Game for WithEndings {
+impl Game for SolversKalah {
     type State = Position;
     type Move = usize;
 
@@ -88,7 +88,45 @@ impl Game for WithEndings {
         self.kalah.payoff(position)
     }
 
+    /// The more seeds are in play, the larger the tree below, and the more a good order is worth.
     fn candidate_moves(&self, position: &Position) -> impl IntoIterator<Item = usize> {
-        self.kalah.candidate_moves(position)
+        let plies = (position.seeds_in_play() - self.ways[0].len() as i32) / 4;
+        let sign = if position.to_move == Player::Max { -1 } else { 1 };
+        let (mut ranked, mut count) = ([(0, 0); MOST_HOLES], 0);
+        for pit in self.kalah.candidate_moves(position) {
+            let look = || self.look_ahead(&self.play(position, &pit), plies, i32::MIN, i32::MAX);
+            (ranked[count], count) = ((if plies > 0 { sign * look() } else { 0 }, pit), count + 1);
+        }
+        ranked[..count].sort_by_key(|&(rank, _)| rank);
+        ranked.into_iter().take(count).map(|(_, pit)| pit)
+    }
+}
+
+impl SolversKalah {
+    /// A small alpha-beta search, in which moving again costs no ply.
+    fn look_ahead(&self, position: &Position, plies: i32, mut alpha: i32, mut beta: i32) -> i32 {
+        if let Some(payoff) = self.payoff(position) {
+            return 4 * payoff;
+        }
+        if plies == 0 {
+            return 4 * position.lead() + position.seeds_on(0) - position.seeds_on(1);
+        }
+        for pit in self.moves(position) {
+            let child = self.play(position, &pit);
+            let value = self.look_ahead(
+                &child,
+                plies - i32::from(child.to_move != position.to_move),
+                alpha,
+                beta,
+            );
+            match position.to_move {
+                Player::Max => alpha = alpha.max(value),
+                Player::Min => beta = beta.min(value),
+            }
+            if alpha >= beta {
+                break;
+            }
+        }
+        if position.to_move == Player::Max { alpha } else { beta }
     }
 }
