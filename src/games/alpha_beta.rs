@@ -4,6 +4,7 @@
 mod deepening;
 mod entry;
 mod ordering;
+mod pass;
 mod repetition;
 mod search;
 mod value;
@@ -11,8 +12,8 @@ mod value;
 use std::fmt;
 
 use self::deepening::Deepening;
+use self::pass::{Rules, Runner};
 use self::repetition::Repetitions;
-use self::search::{Rules, Runner};
 use super::table::Table;
 use crate::control::{Listener, Meter, thread_count};
 use crate::{Analysis, Decision, Error, Game, Heuristic, Limits, Progress};
@@ -56,7 +57,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
             rules: Rules { game, heuristic, quiescence: 0, repetitions: None },
             depth: None,
             threads: 1,
-            runner: search::run_alone,
+            runner: pass::run_alone,
             table: Table::new(DEFAULT_TABLE_SIZE),
         }
     }
@@ -110,7 +111,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         H: Sync,
     {
         let threads = thread_count(threads);
-        let runner = if threads > 1 { search::run_together } else { search::run_alone };
+        let runner = if threads > 1 { pass::run_together } else { pass::run_alone };
         Self { threads, runner, ..self }
     }
 

@@ -1,7 +1,7 @@
 //! Iterative deepening: ever deeper passes, each of which orders the moves for the next.
 
 use super::AlphaBeta;
-use super::search::{Found, OnBeat, Pass};
+use super::pass::{Found, OnBeat, Pass};
 use super::value::{Value, Window};
 use crate::control::{Halt, Listener, Meter, Stride};
 use crate::games::conceivable_scores;

@@ -1,10 +1,13 @@
 //! One pass of alpha-beta to a fixed depth. Scores here are from the side to move ("negamax").
 
+mod horizon;
+
 use super::entry::Entry;
 use super::ordering::{Candidate, Candidates};
+use super::pass::{Found, OnBeat, Pass, Rules};
 use super::repetition::Repetitions;
 use super::value::{Value, Window};
-use crate::control::{Halt, Memory, Meter, work_together};
+use crate::control::{Halt, Memory, Meter};
 use crate::games::conceivable_scores;
 use crate::games::crew::{Busy, Trail};
 use crate::games::stack::{Recursion, Stack};
@@ -13,63 +16,6 @@ use crate::{Error, Game, Heuristic, Player, Score};
 
 /// Nearer the horizon, ranking the moves costs more than their order saves.
 const RANKING_DEPTH: u32 = 3;
-
-/// All that decides what a position scores at a given depth.
-#[derive(Clone)]
-pub(super) struct Rules<G, H> {
-    pub(super) game: G,
-    pub(super) heuristic: H,
-    pub(super) quiescence: u32,
-    pub(super) repetitions: Option<Repetitions>,
-}
-
-pub(super) struct Pass<'a, G: Game> {
-    pub(super) root: &'a G::State,
-    /// The one move to search, if not all.
-    pub(super) only: Option<&'a G::Move>,
-    pub(super) depth: u32,
-    pub(super) window: Window,
-    /// Whether to take from the table only bounds that hold at every depth.
-    pub(super) needs_proof: bool,
-}
-
-/// A pass's value and, if that is inside the window, the line that leads to it.
-pub(super) type Found<G> = Result<(Value, Vec<<G as Game>::Move>), Halt>;
-pub(super) type OnBeat<'a> = &'a mut dyn FnMut(&mut Meter<'_>);
-pub(super) type Runner<G, H> =
-    fn(&Rules<G, H>, &Table<3>, &Pass<'_, G>, usize, &mut Meter<'_>, OnBeat<'_>) -> Found<G>;
-
-pub(super) fn run_alone<G: Game, H: Heuristic<G::State, i32>>(
-    rules: &Rules<G, H>,
-    table: &Table<3>,
-    pass: &Pass<'_, G>,
-    _threads: usize,
-    meter: &mut Meter<'_>,
-    on_beat: OnBeat<'_>,
-) -> Found<G> {
-    Searcher::run(rules, table, pass, None, meter, on_beat)
-}
-
-pub(super) fn run_together<G, H>(
-    rules: &Rules<G, H>,
-    table: &Table<3>,
-    pass: &Pass<'_, G>,
-    threads: usize,
-    meter: &mut Meter<'_>,
-    on_beat: OnBeat<'_>,
-) -> Found<G>
-where
-    G: Game<State: Sync, Move: Send + Sync> + Sync,
-    H: Heuristic<G::State, i32> + Sync,
-{
-    let busy = Busy::new(threads);
-    work_together(
-        threads,
-        meter,
-        |meter| Searcher::run(rules, table, pass, Some(&busy), meter, on_beat),
-        |meter| Searcher::run(rules, table, pass, Some(&busy), meter, &mut |_| {}),
-    )
-}
 
 /// A position that is not over.
 struct Position<'a, State> {
@@ -80,7 +26,7 @@ struct Position<'a, State> {
     depth: u32,
 }
 
-struct Searcher<'a, 'limits, G: Game, H> {
+pub(super) struct Searcher<'a, 'limits, G: Game, H> {
     rules: &'a Rules<G, H>,
     table: &'a Table<3>,
     meter: &'a mut Meter<'limits>,
@@ -98,7 +44,7 @@ struct Searcher<'a, 'limits, G: Game, H> {
 }
 
 impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G, H> {
-    fn run(
+    pub(super) fn run(
         rules: &'a Rules<G, H>,
         table: &'a Table<3>,
         pass: &Pass<'_, G>,
@@ -312,41 +258,6 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
         Ok(if is_same_side { value } else { value.negated() })
     }
 
-    /// Searches one ply. Most positions are of this kind, and for them neither the table nor a
-    /// list of moves is worth its cost.
-    #[inline(never)]
-    fn glance_at_moves(
-        &mut self,
-        position: &Position<'_, G::State>,
-        beta: Score,
-    ) -> Result<Value, Halt> {
-        let (Position { state, mover, ply, .. }, Rules { game, heuristic, .. }) =
-            (*position, self.rules);
-        self.meter.expand()?;
-        // Where `update` makes no use of it, the compiler drops this call.
-        let estimate = heuristic.estimate(state);
-        let mut best = Value::NO_MOVE;
-        for mv in game.moves(state) {
-            self.meter.generate()?;
-            let child = game.play(state, &mv);
-            let value = match game.payoff(&child) {
-                Some(payoff) => Value::certain(Score::from_payoff(payoff, ply + 1).seen_by(mover)),
-                None => Value::guessed(
-                    Score::from_estimate(heuristic.update(state, estimate, &child)).seen_by(mover),
-                ),
-            };
-            if value.score >= beta {
-                return Ok(value.cut_off());
-            }
-            best = best.or(value);
-        }
-        if best.score == Score::LOWEST {
-            Err(self.meter.fail(Error::NoMoves { ply }))
-        } else {
-            Ok(best)
-        }
-    }
-
     /// The value of `state` for `player`, if it needs neither a search nor an estimate.
     #[inline(always)]
     fn value_by_the_rules(
@@ -375,52 +286,6 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             }
         }
         None
-    }
-
-    /// Beyond the horizon: the better of the estimate and up to `plies` of noisy moves.
-    ///
-    /// The other moves go unseen, so nothing here is a ceiling, and a loss is never forced.
-    fn quiesce(
-        &mut self,
-        position: &Position<'_, G::State>,
-        estimate: i32,
-        mut window: Window,
-        plies: u32,
-    ) -> Result<Value, Halt> {
-        if self.stack.is_low() {
-            return self
-                .with_more_stack(|searcher| searcher.quiesce(position, estimate, window, plies));
-        }
-        let (Position { state, mover, .. }, Rules { game, heuristic, .. }) =
-            (*position, self.rules);
-        let mut best = Value::guessed(Score::from_estimate(estimate).seen_by(mover));
-        if plies == 0 || best.score >= window.beta {
-            return Ok(best);
-        }
-        self.meter.expand()?;
-        let ply = position.ply + 1;
-        for mv in game.noisy_moves(state) {
-            window.alpha = window.alpha.max(best.score);
-            self.meter.generate()?;
-            let next = &game.play(state, &mv);
-            best = best.or(match self.value_by_the_rules(next, ply, mover, window) {
-                Some(value) => value,
-                None => {
-                    let estimate = heuristic.update(state, estimate, next);
-                    let child = Position { state: next, mover: game.to_move(next), ply, depth: 0 };
-                    match child.mover == mover {
-                        true => self.quiesce(&child, estimate, window, plies - 1)?,
-                        false => {
-                            self.quiesce(&child, estimate, window.negated(), plies - 1)?.negated()
-                        }
-                    }
-                }
-            });
-            if best.score >= window.beta {
-                break;
-            }
-        }
-        Ok(best)
     }
 
     /// Sorts the position's moves from `first` on by a glance at where they lead.
