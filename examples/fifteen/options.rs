@@ -15,7 +15,7 @@ use crate::common::picture::Picture;
 #[derive(Parser)]
 #[command(name = "fifteen", allow_negative_numbers = true)]
 pub struct Options {
-    /// Rows split by `/`, with 0 for the blank: "1 2 3/4 5 6/7 0 8". Most other forms work too
+    /// In quotes, rows split by `/`, with 0 for the blank: "1 2 3/4 5 6/7 0 8". Most other forms work too
     #[arg(group = "source", allow_hyphen_values = true)]
     pub board: Option<String>,
 

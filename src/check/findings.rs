@@ -95,6 +95,7 @@ pub struct Findings<State, Step> {
     failures: Vec<Failure<State, Step>>,
     pub(super) visited: usize,
     pub(super) solved: usize,
+    pub(super) unfinished: usize,
 }
 
 impl<State, Step> Findings<State, Step> {
@@ -129,6 +130,13 @@ impl<State, Step> Findings<State, Step> {
         self.solved
     }
 
+    /// How many playouts were given up before the game ended. If yours should always end, that
+    /// points to a missing case in `payoff`, such as both players having to pass.
+    #[must_use]
+    pub fn unfinished(&self) -> usize {
+        self.unfinished
+    }
+
     /// For use in a test.
     ///
     /// # Panics
@@ -143,7 +151,7 @@ impl<State, Step> Findings<State, Step> {
     }
 
     pub(super) fn new() -> Self {
-        Self { failures: Vec::new(), visited: 0, solved: 0 }
+        Self { failures: Vec::new(), visited: 0, solved: 0, unfinished: 0 }
     }
 
     /// Notes a failure `steps` from the start, unless the rule has one that is no further.
@@ -163,12 +171,11 @@ impl<State, Step> Findings<State, Step> {
 
 impl<State, Step: Debug> fmt::Display for Findings<State, Step> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { failures, visited, solved } = self;
-        write!(
-            f,
-            "{} broken rules in {visited} states, of which {solved} were solved",
-            failures.len()
-        )?;
+        let Self { failures, visited, solved, unfinished } = self;
+        write!(f, "broken rules: {}; states visited: {visited}, solved: {solved}", failures.len())?;
+        if *unfinished > 0 {
+            write!(f, "; playouts that did not end: {unfinished}")?;
+        }
         failures.iter().try_for_each(|failure| write!(f, "\n- {failure}"))
     }
 }

@@ -52,7 +52,8 @@ impl Default for Playouts {
 ///
 /// It looks at every position on the way, and solves those near the end by plain minimax to test
 /// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`] is a suspicion, drawn from
-/// the results; every other failure is certain.
+/// the results; every other failure is certain. A game need not end, so see
+/// [`Findings::unfinished`] if yours should.
 pub fn game<G: Game>(
     game: G,
     heuristic: impl Heuristic<G::State, i32>,
@@ -144,6 +145,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
             }
         }
         self.findings.visited += self.states.len();
+        let is_over = self.game.payoff(&self.states[self.moves.len()]).is_some();
+        self.findings.unfinished += usize::from(self.moves.len() == max_plies && !is_over);
     }
 
     /// Gives the legal moves.

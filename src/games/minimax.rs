@@ -125,7 +125,10 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
         // The textbook estimates only leaves, so the root is asked only if its estimate may be shown.
         let may_show_root = meter.is_limited() || listener.is_listening() || self.depth == Some(0);
         let estimate = || if may_show_root { self.heuristic.estimate(state) } else { 0 };
-        let fallback = Decision::unsearched(&self.game, state, estimate)?;
+        let mut fallback = Decision::unsearched(&self.game, state, estimate)?;
+        if fallback.is_exact {
+            fallback.score = (self.score_of)(fallback.score.value(), 0);
+        }
         let is_searchable = !fallback.is_exact && self.depth != Some(0);
         let (stack, progress) = (Stack::for_states::<G::State>(), Progress::new(fallback));
         let mut walk = Walk { engine: self, meter, stack, listener, progress, witness, deepest: 0 };

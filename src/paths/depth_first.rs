@@ -16,7 +16,8 @@ use crate::{Heuristic, Limits, Problem};
 ///
 /// It follows the child with the lowest cost so far + estimate, and drops every node that cannot
 /// beat the best solution so far. It suits problems in which every path soon ends, such as tours,
-/// schedules and packings. Where paths can be very long, give it a ceiling or a known solution.
+/// schedules and packings. Elsewhere its first solution can be long in coming: give it a ceiling
+/// where paths can be very long, and a [table](Self::with_table_size) where many lead to each state.
 ///
 /// ```
 /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};

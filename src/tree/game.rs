@@ -278,7 +278,7 @@ impl<State, Move> Tree<State, Move, GameNote<Move>> {
         move_label: impl FnMut(&Move) -> String,
     ) -> Diagram {
         let mut legend = vec![
-            "Max takes the highest of its children, Min (rounded) the lowest. Thick lines (* in text): the chosen line.",
+            "Max takes the highest of its children, Min (round box) the lowest. Thick lines (* in text): the chosen line.",
         ];
         if self.cuts.is_some() {
             legend.push(

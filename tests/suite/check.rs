@@ -152,3 +152,20 @@ fn merged_positions() {
 fn assert_ok_names_the_rule_and_the_way() {
     check::game(Rules::listed([max(&[1]), min(&[])]), Zero, &0, Playouts::new(1)).assert_ok();
 }
+
+#[test]
+fn playouts_that_never_end_are_counted() {
+    let passing = check::game(
+        Rules::listed([max(&[1]), min(&[0])]),
+        Zero,
+        &0,
+        Playouts::new(3).with_max_plies(9),
+    );
+    assert_eq!((passing.is_ok(), passing.unfinished(), passing.visited()), (true, 3, 30));
+    assert!(passing.to_string().contains("did not end: 3"));
+    assert_eq!(
+        check::game(TicTacToe, Zero, &Board::default(), Playouts::new(50).with_max_plies(9))
+            .unfinished(),
+        0
+    );
+}

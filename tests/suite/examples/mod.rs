@@ -92,5 +92,6 @@ fn prune_checks_homework() {
         .says(0, &["Value: 3", "Min ≤ 2", "Skipped leaves: 4, 6"]);
     run("prune", &["-", "--min-first"], "[[3,12],\r\n[14,[1,2]]]")
         .says(0, &["Value: 12", "0 alpha, 1 beta", "Skipped leaves: 1, 2"]);
+    run("prune", &["5"], "").says(0, &["Alpha-beta: value 5;"]);
     run("prune", &["[1,\n[]]"], "").says(2, &["line 2"]);
 }
