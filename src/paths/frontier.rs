@@ -57,13 +57,16 @@ impl<C: Cost> PartialOrd for Live<C> {
 
 pub(super) struct Frontier<C> {
     heap: BinaryHeap<Live<C>>,
+    /// Nodes that came before all others when they were made, the first last. A run of ties that leads straight
+    /// down goes through here, and is spared the way to the top of the heap and back.
+    ahead: Vec<Live<C>>,
     buckets: Buckets<C>,
 }
 
 impl<C: Cost> Frontier<C> {
     pub(super) fn new() -> Self {
         let buckets = Buckets { levels: Vec::new(), count: 0, lowest: (0, 0) };
-        Self { heap: BinaryHeap::new(), buckets }
+        Self { heap: BinaryHeap::new(), ahead: Vec::new(), buckets }
     }
 
     /// Ids must come in rising order.
@@ -74,6 +77,9 @@ impl<C: Cost> Frontier<C> {
                 if live.id >= NODES_BEFORE_BUCKETS =>
             {
                 self.buckets.push(key, live, memory)
+            }
+            _ if self.first_unbucketed().is_some_and(|first| live.precedes(first)) => {
+                memory.push(&mut self.ahead, live)
             }
             _ => {
                 memory.reserve(&mut self.heap, 1)?;
@@ -86,12 +92,23 @@ impl<C: Cost> Frontier<C> {
     #[inline(always)]
     pub(super) fn pop(&mut self, memory: &mut Memory) -> Option<Live<C>> {
         match self.buckets.first() {
-            Some(first) if self.heap.peek().is_none_or(|top| first.precedes(top)) => {
+            Some(first) if self.first_unbucketed().is_none_or(|top| first.precedes(top)) => {
                 self.buckets.remove_first(memory);
                 Some(first)
             }
+            _ if self.is_ahead_first() => self.ahead.pop(),
             _ => self.heap.pop(),
         }
+    }
+
+    #[inline(always)]
+    fn is_ahead_first(&self) -> bool {
+        self.ahead.last().is_some_and(|last| self.heap.peek().is_none_or(|top| last.precedes(top)))
+    }
+
+    #[inline(always)]
+    fn first_unbucketed(&self) -> Option<&Live<C>> {
+        if self.is_ahead_first() { self.ahead.last() } else { self.heap.peek() }
     }
 
     /// A node that will probably come up soon, and one somewhat later.

@@ -92,7 +92,10 @@ fn node_counts_are_pinned() {
     let decision = AlphaBeta::new(ConnectFour, connect_four::Position::estimate)
         .with_depth(14)
         .search(&after(&[3, 3]), &Limits::none());
-    assert_eq!([verdict.stats().generated(), decision.unwrap().stats().generated()], [0, 679_682]);
+    assert_eq!(
+        [verdict.stats().generated(), decision.unwrap().stats().generated()],
+        [2_556_109, 679_682]
+    );
 }
 
 #[test]
