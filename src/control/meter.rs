@@ -23,7 +23,9 @@ pub(crate) enum Halt {
     Failed,
 }
 
+/// Aligned, so that no other thread shares a cache line with its counters.
 #[derive(Debug)]
+#[repr(align(128))]
 pub(crate) struct Meter<'limits> {
     pub(crate) memory: Memory,
     expanded: u64,

@@ -86,17 +86,13 @@ pub(crate) fn work_together<'limits, T: Send>(
 ) -> Result<T, Halt> {
     let team = meter.form_team(threads);
     let bytes_each = meter.memory.available() / threads;
-    // Aligned so that no two threads' counters share a cache line.
-    #[repr(align(128))]
-    struct Apart<T>(T);
-    let mut helpers: Vec<_> =
-        (1..threads).map(|_| Apart(meter.helper(&team, bytes_each))).collect();
+    let mut helpers: Vec<_> = (1..threads).map(|_| meter.helper(&team, bytes_each)).collect();
 
     let ends = thread::scope(|scope| {
         let recall = RecallOnDrop(&team);
         // A thread that the system refuses is one helper less, and no failure.
         let running: Vec<_> = (helpers.iter_mut())
-            .map_while(|Apart(meter)| {
+            .map_while(|meter| {
                 let work = || {
                     let _recall = RecallOnDrop(&team);
                     help(meter)
@@ -112,7 +108,7 @@ pub(crate) fn work_together<'limits, T: Send>(
         ends
     });
 
-    meter.dissolve(&team, helpers.into_iter().map(|Apart(meter)| meter).collect());
+    meter.dissolve(&team, helpers);
     let weightiest = ends.into_iter().min_by_key(|end| match end {
         Err(Halt::Failed) => 0,
         Ok(_) => 1,

@@ -24,7 +24,7 @@ pub enum PatternSize {
     /// Up to six; 6-6-3 on 4×4. That takes 34 MB, and is built in under a second.
     #[default]
     Standard,
-    /// Up to eight; 7-8 on 4×4. That takes 577 MB, and 1.4 GB and some seconds to build. It
+    /// Up to eight; 7-8 on 4×4. That takes 577 MB, and over 1 GB and some seconds to build. It
     /// searches about a tenth of the nodes.
     Large,
 }

@@ -26,7 +26,7 @@ impl Busy {
 /// The signatures of the positions from the root to where one thread is.
 pub(super) struct Trail<'busy> {
     signatures: Vec<u64>,
-    /// How many of them are marked as busy.
+    /// How many of them have lasted a beat. These are marked as busy, and so is the next.
     announced: usize,
     busy: Option<&'busy Busy>,
 }
@@ -52,28 +52,35 @@ impl<'busy> Trail<'busy> {
 
     #[inline(always)]
     pub(super) fn enter(&mut self, signature: u64, memory: &mut Memory) -> Result<(), Halt> {
+        if self.signatures.len() == self.announced {
+            self.mark(signature, signature);
+        }
         memory.push(&mut self.signatures, signature)
     }
 
     #[inline(always)]
     pub(super) fn leave(&mut self) {
-        let signature = self.signatures.pop();
-        if self.signatures.len() < self.announced {
-            self.announced -= 1;
-            if let Some((busy, signature)) = self.busy.zip(signature) {
-                busy.slot(signature).store(0, Relaxed);
-            }
+        if let Some(signature) = self.signatures.pop()
+            && self.signatures.len() <= self.announced
+        {
+            self.announced = self.signatures.len();
+            self.mark(signature, 0);
         }
     }
 
     /// Marks the trail as busy. Doing so only on each beat marks just the subtrees that last,
     /// and spares the threads a fight over cache lines at every node.
     pub(super) fn announce(&mut self) {
+        for &signature in &self.signatures[self.announced..] {
+            self.mark(signature, signature);
+        }
+        self.announced = self.signatures.len();
+    }
+
+    #[inline(always)]
+    fn mark(&self, signature: u64, mark: u64) {
         if let Some(busy) = self.busy {
-            for &signature in &self.signatures[self.announced..] {
-                busy.slot(signature).store(signature, Relaxed);
-            }
-            self.announced = self.signatures.len();
+            busy.slot(signature).store(mark, Relaxed);
         }
     }
 

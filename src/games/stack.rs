@@ -38,7 +38,9 @@ pub(super) trait Recursion: Sized {
         // What the last ply of a portion, and the user's code under it, may use.
         let needed = 2 * portion + (256 << 10);
         let segment = 8 * needed;
-        memory.claim(portion)?;
+        // The last ply of a portion reaches beyond it, and this call has frames of its own.
+        let counted = portion + portion / 8;
+        memory.claim(counted)?;
 
         let resume = |this: &mut Self| {
             this.stack().0.floor = stack_pointer().saturating_sub(portion);
@@ -54,7 +56,7 @@ pub(super) trait Recursion: Sized {
 
         let (stack, memory) = self.stack();
         stack.floor = old_floor;
-        memory.release(portion);
+        memory.release(counted);
         result
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct Subtrees<P: Problem> {
 pub(super) type Chores<'a, P, H> =
     dyn FnMut(&mut Descent<P>, &mut Search<'_, '_, P, H>) -> Result<(), Halt> + 'a;
 
+/// Aligned, since it is written at every node and lies beside what other threads read.
+#[repr(align(128))]
 pub(super) struct Descent<P: Problem> {
     path: Path<P>,
     pending: Vec<Pending<P>>,
@@ -306,25 +308,30 @@ impl<P: Problem> Descent<P> {
 
 /// Passing work between threads.
 impl<P: Problem> Descent<P> {
-    /// How much copying [`give_away`](Self::give_away) would take, if there is work to spare.
+    /// How much copying [`give_away`](Self::give_away) may take, if there is work to spare.
     pub(super) fn cost_of_giving(&self) -> Option<u64> {
-        (self.pending.len() > 1)
-            .then(|| (self.pending.len() + self.pending[0].depth as usize) as u64)
+        (self.pending.len() > 1).then(|| (self.pending.len() + self.path.steps().len()) as u64)
     }
 
-    /// Parts with half of the shallowest pending nodes, whose subtrees are likely the largest.
+    /// Parts with the next subtrees in line that are likely to be large: siblings of a node that
+    /// has been on the path for a good share of the time. The very largest would be the last in
+    /// line, and are often never needed.
     pub(super) fn give_away<H: Heuristic<P::State, P::Cost>>(
         &mut self,
         search: &mut Search<'_, '_, P, H>,
     ) -> Subtrees<P> {
-        let depth = self.pending[0].depth;
-        let siblings = self.pending.partition_point(|node| node.depth == depth);
-        let roots: Vec<_> = self.pending.drain(..(siblings / 2).max(1)).collect();
-        search.meter.memory.release(roots.iter().map(|node| search.heap_bytes(&node.state)).sum());
+        let lasting = self.path.lasting_steps(search.meter.expanded());
+        let next = self.pending.partition_point(|node| (node.depth as usize) < lasting).max(1) - 1;
+        let depth = self.pending[next].depth;
+        let [first, end] =
+            [depth, depth + 1].map(|limit| self.pending.partition_point(|node| node.depth < limit));
+        let given = first + (end - first) / 2..end;
         if self.is_best_first {
             // The floors that stay may be lower than they need be, and so are still true.
-            self.floors.drain(..roots.len());
+            self.floors.drain(given.clone());
         }
+        let roots: Vec<_> = self.pending.drain(given).collect();
+        search.meter.memory.release(roots.iter().map(|node| search.heap_bytes(&node.state)).sum());
         let ancestors = self.path.steps()[..depth as usize].iter();
         let ancestors = ancestors.map(|step| (step.state.clone(), step.action.clone())).collect();
         Subtrees { ancestors, roots }

@@ -85,6 +85,13 @@ impl<P: Problem> Path<P> {
         Ok(())
     }
 
+    /// How many steps have been on the path for a 1024th of the expansions since its first, when
+    /// the meter shows `now`.
+    pub(super) fn lasting_steps(&self, now: u64) -> usize {
+        let age = self.steps.first().map_or(0, |first| now - first.taken_at);
+        self.steps.partition_point(|step| now - step.taken_at >= age / 1024)
+    }
+
     /// The way to a child of the last step, for a ledger whose last copy of this path was made
     /// when the meter showed `copied_at` expansions.
     pub(super) fn route_to<'a>(

@@ -1,8 +1,8 @@
 //! One depth-first pass on several threads.
 //!
 //! Each thread searches subtrees of its own, with its own stack and ledger, and shares nothing
-//! from node to node. On each beat it merges its ledger with the common one and, if another
-//! thread is idle, gives away its largest pending subtrees.
+//! from node to node. On each beat it merges its ledger with the common one and, if the others
+//! are short of work, gives away some of its pending subtrees.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -159,7 +159,8 @@ impl<'a, P: Problem> Pool<'a, P> {
                     let mut common = self.lock();
                     common.merge(seat, descent, search);
                     common.tell(&mut listener, search.meter);
-                    let is_wanted = common.busy + common.unclaimed.len() < common.floors.len();
+                    // One piece more than there are threads, so that none has to wait for a beat.
+                    let is_wanted = common.busy + common.unclaimed.len() <= common.floors.len();
                     // Giving is paid for by the searching since the last gift, to stay linear.
                     let earned = search.meter.expanded() - last_gift;
                     if is_wanted && descent.cost_of_giving().is_some_and(|cost| cost <= 16 * earned)
