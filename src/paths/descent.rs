@@ -29,8 +29,20 @@ pub(super) struct Pending<P: Problem> {
 
 /// A self-contained piece of a pass: some siblings, and the path down to their parent.
 pub(super) struct Subtrees<P: Problem> {
-    pub(super) ancestors: Vec<(P::State, Option<P::Action>)>,
-    pub(super) roots: Vec<Pending<P>>,
+    ancestors: Vec<(P::State, Option<P::Action>)>,
+    roots: Vec<Pending<P>>,
+    /// The lowest total of the roots. It is asked for on every beat, and there may be millions.
+    pub(super) floor: P::Cost,
+}
+
+impl<P: Problem> Subtrees<P> {
+    pub(super) fn new(
+        ancestors: Vec<(P::State, Option<P::Action>)>,
+        roots: Vec<Pending<P>>,
+    ) -> Self {
+        let floor = roots.iter().map(|root| root.costs.total()).fold(P::Cost::INFINITY, lesser);
+        Self { ancestors, roots, floor }
+    }
 }
 
 /// What a thread does for the others on each beat.
@@ -334,7 +346,7 @@ impl<P: Problem> Descent<P> {
         search.meter.memory.release(roots.iter().map(|node| search.heap_bytes(&node.state)).sum());
         let ancestors = self.path.steps()[..depth as usize].iter();
         let ancestors = ancestors.map(|step| (step.state.clone(), step.action.clone())).collect();
-        Subtrees { ancestors, roots }
+        Subtrees::new(ancestors, roots)
     }
 
     pub(super) fn take_on<H: Heuristic<P::State, P::Cost>>(

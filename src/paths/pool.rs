@@ -87,7 +87,7 @@ where
         told: search.ledger.best(),
         ledger: &mut *search.ledger,
         pass,
-        unclaimed: vec![Subtrees { ancestors: Vec::new(), roots: vec![start] }],
+        unclaimed: vec![Subtrees::new(Vec::new(), vec![start])],
         floors: Vec::new(),
         busy: 0,
         next_bound: P::Cost::INFINITY,
@@ -153,7 +153,7 @@ impl<'a, P: Problem> Pool<'a, P> {
         let mut last_gift = 0;
 
         while let Some(subtrees) = self.wait_for_work(seat, search.meter, &mut listener)? {
-            descent.floor = floor_of(&subtrees);
+            descent.floor = subtrees.floor;
             let end = descent.take_on(search, subtrees).and_then(|()| {
                 descent.run(search, &mut |descent, search| {
                     let mut common = self.lock();
@@ -195,7 +195,7 @@ impl<'a, P: Problem> Pool<'a, P> {
         loop {
             if let Some(subtrees) = common.unclaimed.pop() {
                 common.busy += 1;
-                common.floors[seat] = floor_of(&subtrees);
+                common.floors[seat] = subtrees.floor;
                 return Ok(Some(subtrees));
             }
             if common.busy == 0 {
@@ -224,7 +224,11 @@ impl<P: Problem> Common<'_, P> {
         self.next_bound = lesser(self.next_bound, descent.next_bound);
         if let Pass::BestFirst { .. } = self.pass {
             self.floors[seat] = descent.floor;
-            let floors = self.unclaimed.iter().map(floor_of).chain(self.floors.iter().copied());
+            let floors = self
+                .unclaimed
+                .iter()
+                .map(|subtrees| subtrees.floor)
+                .chain(self.floors.iter().copied());
             self.ledger.raise_floor(floors.fold(P::Cost::INFINITY, lesser));
         }
     }
@@ -237,8 +241,4 @@ impl<P: Problem> Common<'_, P> {
             listener.beat(&mut self.ledger.progress, meter);
         }
     }
-}
-
-fn floor_of<P: Problem>(subtrees: &Subtrees<P>) -> P::Cost {
-    subtrees.roots.iter().map(|root| root.costs.total()).fold(P::Cost::INFINITY, lesser)
 }
