@@ -46,6 +46,9 @@ pub trait Cost: Copy + PartialOrd + Debug {
     fn checked_add(self, other: Self) -> Option<Self>;
 
     /// The cost as a float. Weights and relative gaps need this and [`from_f64`](Self::from_f64).
+    ///
+    /// [`LeastCost`](crate::LeastCost) presorts its nodes by it, so a higher cost must never give
+    /// a lower float.
     fn to_f64(self) -> Option<f64> {
         None
     }

@@ -1,21 +1,24 @@
 //! The live nodes of a least-cost search: lowest priority first, then lowest estimate, then newest.
 //!
-//! The ties matter: among equal priorities they lead straight down to the goal. Small whole
-//! numbers go into buckets, which need four bytes a node and no sorting; the rest go into a heap.
-//! The order is the same either way.
+//! The ties matter: among equal priorities they lead straight down to the goal. One heap would give
+//! this order, but takes a third of a search's time. So small whole numbers go into [`Buckets`],
+//! other nodes wait unsorted on [`Shelves`] until their turn is near, and the heap is left with the
+//! few that are made just before they are due. The order is the same wherever a node lies.
+
+mod buckets;
+mod shelves;
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
+use self::buckets::Buckets;
+use self::shelves::Shelves;
 use super::store::NodeId;
 use crate::Cost;
-use crate::control::{Halt, Memory};
+use crate::control::{Halt, Memory, Meter};
 
-const BUCKET_PRIORITIES: usize = 1024;
-const BUCKET_ESTIMATES: usize = 256;
-
-/// Until a search has made this many nodes, setting up buckets would cost more than they save.
-const NODES_BEFORE_BUCKETS: NodeId = 256;
+/// Until a search has made this many nodes, buckets and shelves cost more to set up than they save.
+const NODES_IN_HEAP_ALONE: NodeId = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Live<C> {
@@ -50,166 +53,169 @@ impl<C: Cost> PartialOrd for Live<C> {
     }
 
     #[inline(always)]
+    fn lt(&self, other: &Self) -> bool {
+        other.precedes(self)
+    }
+
+    #[inline(always)]
     fn le(&self, other: &Self) -> bool {
         !self.precedes(other)
     }
 }
 
 pub(super) struct Frontier<C> {
+    /// Sorted, the first last. It takes the shelf whose turn has come, and each node that goes
+    /// before all of that, as in a run of ties that leads straight down.
+    line: Vec<Live<C>>,
     heap: BinaryHeap<Live<C>>,
-    /// Nodes that came before all others when they were made, the first last. A run of ties that leads straight
-    /// down goes through here, and is spared the way to the top of the heap and back.
-    ahead: Vec<Live<C>>,
     buckets: Buckets<C>,
+    shelves: Shelves<C>,
+    /// Taken off a shelf, and not yet put in their places.
+    in_transit: Vec<Live<C>>,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Line,
+    Heap,
+    Buckets,
 }
 
 impl<C: Cost> Frontier<C> {
-    pub(super) fn new() -> Self {
-        let buckets = Buckets { levels: Vec::new(), count: 0, lowest: (0, 0) };
-        Self { heap: BinaryHeap::new(), ahead: Vec::new(), buckets }
+    pub(super) const fn new() -> Self {
+        Self {
+            line: Vec::new(),
+            heap: BinaryHeap::new(),
+            buckets: Buckets::new(),
+            shelves: Shelves::new(),
+            in_transit: Vec::new(),
+        }
     }
 
     /// Ids must come in rising order.
     #[inline(always)]
     pub(super) fn push(&mut self, live: Live<C>, memory: &mut Memory) -> Result<(), Halt> {
-        match live.priority.to_index().zip(live.estimate.to_index()) {
-            Some(key @ (..BUCKET_PRIORITIES, ..BUCKET_ESTIMATES))
-                if live.id >= NODES_BEFORE_BUCKETS =>
+        match Buckets::key_of(&live) {
+            _ if live.id < NODES_IN_HEAP_ALONE => self.queue(live, memory),
+            Some(key) => self.buckets.push(key, live, memory),
+            None => self.shelve_or_queue(live, memory),
+        }
+    }
+
+    #[inline(always)]
+    fn shelve_or_queue(&mut self, live: Live<C>, memory: &mut Memory) -> Result<(), Halt> {
+        match self.shelves.is_due(live.priority) {
+            true => self.queue(live, memory),
+            false => self.shelves.push(live, memory),
+        }
+    }
+
+    #[inline(always)]
+    fn queue(&mut self, live: Live<C>, memory: &mut Memory) -> Result<(), Halt> {
+        if self.line.last().is_none_or(|first| live.precedes(first)) {
+            return memory.push(&mut self.line, live);
+        }
+        memory.reserve(&mut self.heap, 1)?;
+        self.heap.push(live);
+        Ok(())
+    }
+
+    /// After a halt, nothing may be pushed until a call of this has succeeded.
+    #[inline(always)]
+    pub(super) fn pop(&mut self, meter: &mut Meter<'_>) -> Result<Option<Live<C>>, Halt> {
+        loop {
+            let first = self.first_unshelved();
+            let is_first = self.shelves.is_empty()
+                || first.is_some_and(|(live, _)| self.shelves.is_due(live.priority));
+            if !is_first || !self.in_transit.is_empty() {
+                self.unshelve(meter)?;
+                continue;
+            }
+            let Some((live, source)) = first else { return Ok(None) };
+            match source {
+                Source::Line => drop(self.line.pop()),
+                Source::Heap => drop(self.heap.pop()),
+                Source::Buckets => self.buckets.remove_first(&mut meter.memory),
+            }
+            return Ok(Some(live));
+        }
+    }
+
+    #[inline(always)]
+    fn first_unshelved(&mut self) -> Option<(Live<C>, Source)> {
+        let mut first = self.line.last().map(|&live| (live, Source::Line));
+        for (live, source) in
+            [(self.heap.peek().copied(), Source::Heap), (self.buckets.first(), Source::Buckets)]
+        {
+            if let Some(live) = live
+                && first.is_none_or(|(other, _)| live.precedes(&other))
             {
-                self.buckets.push(key, live, memory)
-            }
-            _ if self.first_unbucketed().is_some_and(|first| live.precedes(first)) => {
-                memory.push(&mut self.ahead, live)
-            }
-            _ => {
-                memory.reserve(&mut self.heap, 1)?;
-                self.heap.push(live);
-                Ok(())
+                first = Some((live, source));
             }
         }
+        first
     }
 
-    #[inline(always)]
-    pub(super) fn pop(&mut self, memory: &mut Memory) -> Option<Live<C>> {
-        match self.buckets.first() {
-            Some(first) if self.first_unbucketed().is_none_or(|top| first.precedes(top)) => {
-                self.buckets.remove_first(memory);
-                Some(first)
-            }
-            _ if self.is_ahead_first() => self.ahead.pop(),
-            _ => self.heap.pop(),
+    /// Clears the first shelf. That can be millions of nodes, so limits hold meanwhile.
+    #[inline(never)]
+    fn unshelve(&mut self, meter: &mut Meter<'_>) -> Result<(), Halt> {
+        if self.in_transit.is_empty() {
+            self.shelves.take_first(&mut self.in_transit, &mut meter.memory);
         }
-    }
-
-    #[inline(always)]
-    fn is_ahead_first(&self) -> bool {
-        self.ahead.last().is_some_and(|last| self.heap.peek().is_none_or(|top| last.precedes(top)))
-    }
-
-    #[inline(always)]
-    fn first_unbucketed(&self) -> Option<&Live<C>> {
-        if self.is_ahead_first() { self.ahead.last() } else { self.heap.peek() }
+        while let Some(&live) = self.in_transit.last() {
+            self.shelve_or_queue(live, &mut meter.memory)?;
+            self.in_transit.pop();
+            if self.in_transit.len() % 1024 == 1023 {
+                meter.long_step()?;
+            }
+        }
+        Ok(())
     }
 
     /// A node that will probably come up soon, and one somewhat later.
     #[inline(always)]
     pub(super) fn upcoming(&self) -> Option<[NodeId; 2]> {
-        let (priority, estimate) = self.buckets.lowest;
-        let bucket =
-            self.buckets.levels.get(priority).and_then(|level| level.buckets.get(estimate));
-        match (bucket.map(|bucket| bucket.ids.as_slice()), self.heap.as_slice()) {
-            (Some([.., later, _, _, soon, _]), _) => Some([*soon, *later]),
-            (_, [soon, later, ..]) if self.buckets.count == 0 => Some([soon.id, later.id]),
+        match (self.buckets.upcoming(), self.line.as_slice()) {
+            ([.., later, _, _, soon, _], _) => Some([*soon, *later]),
+            (_, [.., later, _, _, soon, _]) => Some([soon.id, later.id]),
             _ => None,
         }
     }
 }
 
-struct Buckets<C> {
-    levels: Vec<Level<C>>,
-    count: usize,
-    /// The priority and estimate below which every bucket is empty.
-    lowest: (usize, usize),
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limits;
 
-/// The nodes of one priority.
-struct Level<C> {
-    buckets: Vec<Bucket<C>>,
-    count: usize,
-}
-
-struct Bucket<C> {
-    priority: C,
-    estimate: C,
-    ids: Vec<NodeId>,
-}
-
-impl<C: Cost> Buckets<C> {
-    #[inline(always)]
-    fn push(
-        &mut self,
-        key: (usize, usize),
-        live: Live<C>,
-        memory: &mut Memory,
-    ) -> Result<(), Halt> {
-        if self.levels.get(key.0).is_none_or(|level| key.1 >= level.buckets.len()) {
-            self.extend_to(key, memory)?;
-        }
-        let level = &mut self.levels[key.0];
-        let bucket = &mut level.buckets[key.1];
-        memory.push(&mut bucket.ids, live.id)?;
-        (bucket.priority, bucket.estimate) = (live.priority, live.estimate);
-        level.count += 1;
-        self.count += 1;
-        self.lowest = self.lowest.min(key);
-        Ok(())
-    }
-
-    #[cold]
-    fn extend_to(
-        &mut self,
-        (priority, estimate): (usize, usize),
-        memory: &mut Memory,
-    ) -> Result<(), Halt> {
-        while self.levels.len() <= priority {
-            memory.push(&mut self.levels, Level { buckets: Vec::new(), count: 0 })?;
-        }
-        let buckets = &mut self.levels[priority].buckets;
-        while buckets.len() <= estimate {
-            memory
-                .push(buckets, Bucket { priority: C::ZERO, estimate: C::ZERO, ids: Vec::new() })?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn first(&mut self) -> Option<Live<C>> {
-        if self.count == 0 {
-            return None;
-        }
-        let (priority, estimate) = &mut self.lowest;
-        while self.levels[*priority].count == 0 {
-            (*priority, *estimate) = (*priority + 1, 0);
-        }
-        loop {
-            let bucket = &self.levels[*priority].buckets[*estimate];
-            if let Some(&id) = bucket.ids.last() {
-                return Some(Live { priority: bucket.priority, estimate: bucket.estimate, id });
+    /// Pushes and pops at random around a rising priority, and holds each pop to a plain heap.
+    fn keeps_the_order_of_a_heap<C: Cost>(spread: u32, cost: impl Fn(u32) -> C) {
+        let (limits, mut random) = (Limits::none(), fastrand::Rng::with_seed(spread.into()));
+        let (mut frontier, mut heap, mut meter) =
+            (Frontier::new(), BinaryHeap::new(), Meter::new(&limits));
+        for id in 0..60_000 {
+            let priority = cost(id / 40 + random.u32(..spread));
+            let live = Live { priority, estimate: cost(random.u32(..300)), id };
+            frontier.push(live, &mut meter.memory).unwrap();
+            heap.push(live);
+            if random.u8(..3) == 0 {
+                assert_eq!(frontier.pop(&mut meter).unwrap(), heap.pop());
             }
-            *estimate += 1;
         }
+        while let Some(live) = frontier.pop(&mut meter).unwrap() {
+            assert_eq!(Some(live), heap.pop());
+        }
+        assert!(heap.is_empty());
     }
 
-    #[inline(always)]
-    fn remove_first(&mut self, memory: &mut Memory) {
-        let level = &mut self.levels[self.lowest.0];
-        let ids = &mut level.buckets[self.lowest.1].ids;
-        ids.pop();
-        // A bucket is filled by the level before its own, and then seldom grows large again.
-        if ids.is_empty() && ids.capacity() > 1024 {
-            memory.free(std::mem::take(ids));
+    #[test]
+    fn the_order_is_the_same_wherever_a_node_lies() {
+        for spread in [2, 500, 1_000_000] {
+            keeps_the_order_of_a_heap(spread, |number| number);
+            keeps_the_order_of_a_heap(spread, |number| f64::from(number).sqrt());
+            // Too close for a float to tell apart.
+            keeps_the_order_of_a_heap(spread, |number| (1 << 62) + u64::from(number));
+            keeps_the_order_of_a_heap(spread, |number| (1_u64 << 20) + u64::from(number % 2));
         }
-        level.count -= 1;
-        self.count -= 1;
     }
 }

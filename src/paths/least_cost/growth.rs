@@ -63,7 +63,7 @@ impl<P: Problem> Growth<P> {
             self.plant(search, node)?;
             *start = None;
         }
-        while let Some(mut node) = self.in_hand.take().or_else(|| self.take_cheapest(search)) {
+        while let Some(mut node) = self.take_cheapest(search)? {
             if search.ledger.is_settled() {
                 break;
             }
@@ -100,8 +100,14 @@ impl<P: Problem> Growth<P> {
 
     /// Takes the first live node in hand. No solution yet to be found is cheaper than it says.
     #[inline(always)]
-    fn take_cheapest<H>(&mut self, search: &mut Search<'_, '_, P, H>) -> Option<InHand<P::Cost>> {
-        let live = self.frontier.pop(&mut search.meter.memory);
+    fn take_cheapest<H>(
+        &mut self,
+        search: &mut Search<'_, '_, P, H>,
+    ) -> Result<Option<InHand<P::Cost>>, Halt> {
+        if self.in_hand.is_some() {
+            return Ok(self.in_hand.take());
+        }
+        let live = self.frontier.pop(search.meter)?;
         search.ledger.raise_floor(live.map_or(P::Cost::INFINITY, |live| live.priority));
 
         // Reaching a node's slot takes two loads that both miss the cache, so start each early.
@@ -113,7 +119,7 @@ impl<P: Problem> Growth<P> {
             prefetch(self.store.node(soon.parent));
             self.store.prefetch(Tag::of(&soon.state));
         }
-        live.map(|live| InHand { live, actions_done: None })
+        Ok(live.map(|live| InHand { live, actions_done: None }))
     }
 
     #[inline(always)]
