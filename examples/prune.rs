@@ -55,9 +55,9 @@ fn run(options: Options) -> Fallible<Exit> {
             game.record_alpha_beta(recording)
         }
     };
-    options.tree.draw(&record(Recording::new())?.1.diagram())?;
+    options.tree.draw(&record(Recording::new()).1.diagram())?;
 
-    let (decision, tree) = record(Recording::new().with_max_nodes(usize::MAX))?;
+    let (decision, tree) = record(Recording::new().with_max_nodes(usize::MAX));
     let searched = tree
         .nodes()
         .iter()

@@ -172,7 +172,8 @@ enum Turn<Move> {
     NobodyThere,
 }
 
-/// The words of stdin in lower case, whether typed or piped, and one or many to a line.
+/// The words of stdin in lower case. Piped, there may be many to a line. Typed, a line is one
+/// word, since "2 3" is then more likely a row and a column than two moves.
 #[derive(Default)]
 pub struct Words {
     waiting: VecDeque<String>,
@@ -224,8 +225,9 @@ impl Words {
             );
         }
         let line = String::from_utf8_lossy(&line).to_lowercase();
-        let words =
-            line.split(|letter: char| letter.is_whitespace() || matches!(letter, ',' | '\u{feff}'));
+        let is_piped = !io::stdin().is_terminal();
+        let is_gap = |letter: char| letter.is_whitespace() || matches!(letter, ',' | '\u{feff}');
+        let words = line.trim_matches(is_gap).split(|letter| is_piped && is_gap(letter));
         self.waiting.extend(words.filter(|word| !word.is_empty()).map(String::from));
         self.has_ended = length == 0;
         self.has_had_any |= !self.waiting.is_empty();

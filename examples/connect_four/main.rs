@@ -40,6 +40,9 @@ struct Options {
     threads: usize,
 }
 
+/// After this many bad lines a file is surely something else.
+const MOST_ERRORS: usize = 10_000;
+
 fn main() -> ExitCode {
     cli::main(|| {
         let options = Options::parse();
@@ -56,12 +59,16 @@ fn main() -> ExitCode {
 
 fn solve_all(path: &Path, options: &Options) -> Fallible<Exit> {
     let mut solver = Solver::new(ConnectFour).with_threads(options.threads);
-    let mut worst = Exit::Solved;
+    let (mut worst, mut errors) = (Exit::Solved, 0);
     for (number, line) in input::numbered_lines(&input::read_text(path)?) {
         let moves = line.split_whitespace().next().unwrap_or_default();
         let position = match position_after(moves) {
             Ok(position) => position,
+            Err(_) if errors == MOST_ERRORS => {
+                return Err(format!("the rest was not read, after {MOST_ERRORS} bad lines").into());
+            }
             Err(reason) => {
+                errors += 1;
                 worst = cli::complain(format!("line {number}: {}: {reason}", quoted(moves)));
                 continue;
             }

@@ -42,7 +42,7 @@ fn run(options: &Options) -> Fallible<Exit> {
 }
 
 fn given_boards(options: &Options) -> Fallible<Option<Vec<Result<Board, BoardError>>>> {
-    let boards = match (&options.board, &options.file) {
+    let boards = match (options.board(), &options.file) {
         (Some(text), _) => Board::parse_many(text),
         (None, Some(path)) => Board::parse_many(input::read_bytes(path)?),
         (None, None) => return Ok(None),

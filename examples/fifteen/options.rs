@@ -15,9 +15,13 @@ use crate::common::picture::Picture;
 #[derive(Parser)]
 #[command(name = "fifteen", allow_negative_numbers = true)]
 pub struct Options {
-    /// In quotes, rows split by `/`, with 0 for the blank: "1 2 3/4 5 6/7 0 8". Most other forms work too
+    /// Rows split by `/`, with 0 for the blank: "1 2 3/4 5 6/7 0 8". Most other forms work too
     #[arg(group = "source", allow_hyphen_values = true)]
-    pub board: Option<String>,
+    board: Option<String>,
+
+    /// The rest of a board that was given without quotes
+    #[arg(hide = true, value_name = "TILES")]
+    more_tiles: Vec<String>,
 
     /// Solve every board in a file, or in stdin for `-`
     #[arg(long, group = "source", value_name = "F")]
@@ -98,6 +102,11 @@ impl Options {
             return Err("--tree needs --engine least-cost, which can record its search".into());
         }
         Picture::check(self.tree.as_ref(), self.json)
+    }
+
+    pub fn board(&self) -> Option<String> {
+        let first = self.board.clone()?;
+        Some(self.more_tiles.iter().fold(first, |text, tiles| text + " " + tiles))
     }
 
     pub fn engine(&self) -> Engine {

@@ -98,10 +98,8 @@ impl Options {
                 }
                 _ => Board::parse_with_shape(text, size)?,
             },
-            (size, Some(_)) => {
-                let size = size.map_or_else(|| Shape::of_text(text), Ok)?;
-                Board::parse_with_shape(text, self.with_run_length(size)?)?
-            }
+            (Some(size), Some(_)) => Board::parse_with_shape(text, self.with_run_length(size)?)?,
+            (None, Some(in_a_row)) => Board::parse_with_in_a_row(text, in_a_row)?,
         };
         Ok(board)
     }

@@ -131,6 +131,12 @@ impl<'limits> Meter<'limits> {
         self.act_on(reading)
     }
 
+    /// Makes a time limit stop the search so much sooner.
+    #[inline]
+    pub(crate) fn allow_for_way_back(&mut self, time: Duration) {
+        self.pace.way_back = time;
+    }
+
     pub(super) fn read_clock_soon(&mut self) {
         self.steps_to_reading = 1;
     }

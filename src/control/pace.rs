@@ -21,6 +21,8 @@ pub(super) struct Pace {
     deadline: Option<Instant>,
     /// Until the coarse clock shows this, the deadline cannot have passed.
     safe_until: Option<Duration>,
+    /// How long before the deadline the search must turn back, to have returned by then.
+    pub(super) way_back: Duration,
     last_beat: Instant,
     steps_per_beat: u32,
     steps_per_glance: u32,
@@ -42,6 +44,7 @@ impl Pace {
         Self {
             deadline,
             safe_until,
+            way_back: Duration::ZERO,
             last_beat: started,
             steps_per_beat: steps,
             steps_per_glance: steps,
@@ -61,7 +64,9 @@ impl Pace {
         if self.glances_to_beat == 0 {
             return self.beat();
         }
-        let is_safe = coarse_clock().zip(self.safe_until).is_some_and(|(now, safe)| now < safe);
+        let is_safe = coarse_clock()
+            .zip(self.safe_until)
+            .is_some_and(|(now, safe)| now + self.way_back < safe);
         if is_safe || !self.is_late(Instant::now()) { Reading::Early } else { Reading::Late }
     }
 
@@ -74,7 +79,8 @@ impl Pace {
         self.steps_per_beat = fitting.clamp(1, most.into()) as u32;
 
         let affordable = self.deadline.map_or(u128::MAX, |deadline| {
-            deadline.saturating_duration_since(now).as_millis() / SLOWEST_SURPRISE.as_millis()
+            let left = deadline.saturating_duration_since(now + self.way_back);
+            left.as_millis() / SLOWEST_SURPRISE.as_millis()
         });
         self.steps_per_glance = affordable.clamp(1, self.steps_per_beat.into()) as u32;
         self.glances_to_beat = self.steps_per_beat / self.steps_per_glance;
@@ -83,6 +89,6 @@ impl Pace {
     }
 
     fn is_late(&self, now: Instant) -> bool {
-        self.deadline.is_some_and(|deadline| now >= deadline)
+        self.deadline.is_some_and(|deadline| now + self.way_back >= deadline)
     }
 }

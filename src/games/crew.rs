@@ -7,7 +7,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::control::{Halt, Memory};
+use crate::control::{Halt, Memory, Meter};
 
 /// The signatures of positions that some thread is searching. A lost or stale one costs only time.
 pub(super) struct Busy(Vec<AtomicU64>);
@@ -66,6 +66,29 @@ impl<'busy> Trail<'busy> {
             self.announced = self.signatures.len();
             self.mark(signature, 0);
         }
+    }
+
+    /// Whether a position is on the trail twice. A standard set would keep to no limit.
+    pub(super) fn has_circle(&self, meter: &mut Meter<'_>) -> Result<bool, Halt> {
+        let slots = (2 * self.signatures.len()).next_power_of_two();
+        let mut ply_in_slot = meter.filled(slots, |_| u32::MAX)?;
+        let mut search = || {
+            for (&signature, ply) in self.signatures.iter().zip(0..) {
+                meter.step()?;
+                let mut slot = signature as usize % slots;
+                while let Some(&earlier) = self.signatures.get(ply_in_slot[slot] as usize) {
+                    if earlier == signature {
+                        return Ok(true);
+                    }
+                    slot = (slot + 1) % slots;
+                }
+                ply_in_slot[slot] = ply;
+            }
+            Ok(false)
+        };
+        let found = search();
+        meter.memory.free(ply_in_slot);
+        found
     }
 
     /// Marks the trail as busy. Doing so only on each beat marks just the subtrees that last,

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::control::{Halt, Meter};
 use crate::{Error, Game, Progress, Score, Stats, StopReason};
 
@@ -83,6 +85,17 @@ impl<Move> Decision<Move> {
         meter: &mut Meter<'_>,
     ) -> Result<Self, Error> {
         Ok(Self { stopped: meter.stop_reason(end)?, stats: meter.stats(), ..self })
+    }
+}
+
+/// The score and how far it can be trusted, as in `+3 at depth 8, stopped (out of time)`.
+impl<Move> fmt::Display for Decision<Move> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.is_exact {
+            true => write!(f, "{}, exact", self.score)?,
+            false => write!(f, "{} at depth {}", self.score, self.depth)?,
+        }
+        self.stopped.map_or(Ok(()), |reason| write!(f, ", stopped ({reason})"))
     }
 }
 

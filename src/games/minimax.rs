@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::conceivable_scores;
 use super::stack::{Recursion, Stack};
-use crate::control::{Halt, Listener, Memory, Meter};
+use crate::control::{Halt, Listener, Meter};
 use crate::tree::{GameRecorder, GameWitness};
 use crate::{
     Decision, Error, Game, GameNote, Heuristic, Limits, Player, Progress, Recording, Score, Tree,
@@ -233,9 +233,9 @@ impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H,
     }
 }
 
-impl<G: Game, H, W> Recursion for Walk<'_, '_, G, H, W> {
-    fn stack(&mut self) -> (&mut Stack, &mut Memory) {
-        (&mut self.stack, &mut self.meter.memory)
+impl<'a, G: Game, H, W> Recursion<'a> for Walk<'a, '_, G, H, W> {
+    fn stack(&mut self) -> (&mut Stack, &mut Meter<'a>) {
+        (&mut self.stack, &mut self.meter)
     }
 }
 

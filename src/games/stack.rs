@@ -1,29 +1,54 @@
 //! Lets the game engines recurse to any depth: the stack grows on demand, and counts against the
-//! memory limit.
+//! memory limit and the time limit.
+
+use std::time::Duration;
 
 use crate::StopReason;
-use crate::control::{Halt, Memory};
+use crate::control::{Halt, Meter};
 use crate::platform::can_map;
+
+/// About how fast a stack is unwound and given back to the system, or a little slower.
+const UNWOUND_BYTES_PER_NANOSECOND: usize = 5;
+
+/// So much stack is unwound too quickly to matter.
+const SHALLOW_BYTES: usize = 4 << 20;
 
 pub(super) struct Stack {
     /// The address below which the stack is not yet counted.
     floor: usize,
+    /// What is counted above the floor.
+    bytes: usize,
     state_bytes: usize,
 }
 
 impl Stack {
     pub(super) fn for_states<State>() -> Self {
-        Self { floor: usize::MAX, state_bytes: size_of::<State>() }
+        Self { floor: usize::MAX, bytes: 0, state_bytes: size_of::<State>() }
     }
 
     #[inline(always)]
     pub(super) fn is_low(&self) -> bool {
         stack_pointer() < self.floor
     }
+
+    fn time_to_unwind(&self) -> Duration {
+        let deep_bytes = self.bytes.saturating_sub(SHALLOW_BYTES + self.counted_portion());
+        Duration::from_nanos((deep_bytes / UNWOUND_BYTES_PER_NANOSECOND) as u64)
+    }
+
+    /// How far the floor is lowered at a time.
+    fn portion(&self) -> usize {
+        (4 << 10) + 64 * self.state_bytes
+    }
+
+    /// The last ply of a portion reaches beyond it, and getting more takes frames too.
+    fn counted_portion(&self) -> usize {
+        self.portion() + self.portion() / 8
+    }
 }
 
-pub(super) trait Recursion: Sized {
-    fn stack(&mut self) -> (&mut Stack, &mut Memory);
+pub(super) trait Recursion<'limits>: Sized {
+    fn stack(&mut self) -> (&mut Stack, &mut Meter<'limits>);
 
     /// Runs `search` with room for some more plies.
     #[cold]
@@ -32,15 +57,14 @@ pub(super) trait Recursion: Sized {
         &mut self,
         search: impl FnOnce(&mut Self) -> Result<T, Halt>,
     ) -> Result<T, Halt> {
-        let (stack, memory) = self.stack();
-        let old_floor = stack.floor;
-        let portion = (4 << 10) + 64 * stack.state_bytes;
+        let (stack, meter) = self.stack();
+        let (old_floor, portion, counted) = (stack.floor, stack.portion(), stack.counted_portion());
         // What the last ply of a portion, and the user's code under it, may use.
         let needed = 2 * portion + (256 << 10);
         let segment = 8 * needed;
-        // The last ply of a portion reaches beyond it, and this call has frames of its own.
-        let counted = portion + portion / 8;
-        memory.claim(counted)?;
+        meter.memory.claim(counted)?;
+        stack.bytes += counted;
+        meter.allow_for_way_back(stack.time_to_unwind());
 
         let resume = |this: &mut Self| {
             this.stack().0.floor = stack_pointer().saturating_sub(portion);
@@ -54,9 +78,10 @@ pub(super) trait Recursion: Sized {
             Err(Halt::Stopped(StopReason::Memory))
         };
 
-        let (stack, memory) = self.stack();
-        stack.floor = old_floor;
-        memory.release(counted);
+        let (stack, meter) = self.stack();
+        (stack.floor, stack.bytes) = (old_floor, stack.bytes - counted);
+        meter.memory.release(counted);
+        meter.allow_for_way_back(stack.time_to_unwind());
         result
     }
 }

@@ -82,6 +82,20 @@ impl<Move> Verdict<Move> {
     }
 }
 
+/// What was proved, as in `pay-off 2` or `pay-off at least 1, stopped (out of time)`.
+impl<Move> fmt::Display for Verdict<Move> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.lowest, self.highest) {
+            (lowest, highest) if lowest == highest => write!(f, "pay-off {lowest}")?,
+            (i32::MIN, i32::MAX) => write!(f, "pay-off unknown")?,
+            (i32::MIN, highest) => write!(f, "pay-off at most {highest}")?,
+            (lowest, i32::MAX) => write!(f, "pay-off at least {lowest}")?,
+            (lowest, highest) => write!(f, "pay-off from {lowest} to {highest}")?,
+        }
+        self.stopped.map_or(Ok(()), |reason| write!(f, ", stopped ({reason})"))
+    }
+}
+
 impl<Move> Progress<Verdict<Move>> {
     /// The best move known so far.
     #[must_use]

@@ -76,6 +76,12 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
 
     solve_methods!();
 
+    /// Frees the path and the table of the last search, which the engine otherwise holds until the next, so
+    /// that freeing memory never delays an answer.
+    pub fn clear(&mut self) {
+        self.descent = Descent::new();
+    }
+
     fn run(
         &mut self,
         start: &P::State,

@@ -63,6 +63,12 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
 
     solve_methods!();
 
+    /// Frees the path of the last search, which the engine otherwise holds until the next, so
+    /// that freeing memory never delays an answer.
+    pub fn clear(&mut self) {
+        self.descent = Descent::new();
+    }
+
     fn run(
         &mut self,
         start: &P::State,

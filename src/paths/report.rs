@@ -161,6 +161,19 @@ impl<State, Action, C: Cost> Report<State, Action, C> {
     }
 }
 
+/// The status and what was proved, as in `stopped (out of time): cost 52, lower bound 48`.
+impl<State, Action, C: Cost> fmt::Display for Report<State, Action, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { status, lower_bound, .. } = self;
+        match (status, self.solution().map(Solution::cost)) {
+            (Status::Optimal, Some(cost)) => write!(f, "{status}: cost {cost:?}"),
+            (_, Some(cost)) => write!(f, "{status}: cost {cost:?}, lower bound {lower_bound:?}"),
+            _ if *lower_bound < C::INFINITY => write!(f, "{status}: lower bound {lower_bound:?}"),
+            _ => write!(f, "{status}"),
+        }
+    }
+}
+
 impl<State, Action, C: Cost> Progress<Report<State, Action, C>> {
     /// The best solution so far.
     #[must_use]

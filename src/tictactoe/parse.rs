@@ -23,6 +23,17 @@ impl Board {
         only_board(read_all(text.as_bytes(), Some(shape)))
     }
 
+    /// Reads one board of any size, on which `in_a_row` win.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not one board that is possible with that run length.
+    pub fn parse_with_in_a_row(text: &str, in_a_row: usize) -> Result<Self, BoardError> {
+        let lines = numbered_lines(text).filter(|&(_, line)| !is_comment(line) && !line.is_empty());
+        let lines: Vec<_> = lines.take(MOST_BOARD_BYTES).collect();
+        Self::parse_with_shape(text, shape_and_cells(&lines, None)?.0.with_in_a_row(in_a_row)?)
+    }
+
     /// Every board in `text`, which is UTF-8 or UTF-16: one a line, or grids with empty lines
     /// between. Lines that begin with `#` are comments. A bad board gives an error in its place,
     /// and the others are still read.
@@ -38,19 +49,6 @@ impl FromStr for Board {
 
     fn from_str(text: &str) -> Result<Self, BoardError> {
         only_board(Self::parse_many(text))
-    }
-}
-
-impl Shape {
-    /// The shape of the board that `text` shows, without asking whether that board is possible.
-    /// It serves to read a board with another run length than the usual.
-    ///
-    /// # Errors
-    ///
-    /// If the text does not have the form of one board.
-    pub fn of_text(text: &str) -> Result<Self, BoardError> {
-        let lines: Vec<_> = numbered_lines(text).filter(|&(_, line)| !is_comment(line)).collect();
-        Ok(shape_and_cells(&lines, None)?.0)
     }
 }
 

@@ -1,13 +1,11 @@
 //! A game that is just a tree of numbers, as in an exercise.
 
+mod parse;
+
 use std::fmt;
-use std::str::FromStr;
 
-use crate::text::{numbered_lines, quoted};
-use crate::{Decision, Error, Game, GameNote, Limits, Minimax, Player, Recording, Tree, Zero};
-
-const MOST_BYTES: usize = 1 << 20;
-const MOST_NESTING: usize = 1000;
+pub use self::parse::LiteralError;
+use crate::{Decision, Game, GameNote, Limits, Minimax, Player, Recording, Tree, Zero};
 
 /// A [`Game`] given as nested lists of leaf values. Max moves at the root, and the sides take
 /// turns.
@@ -16,11 +14,11 @@ const MOST_NESTING: usize = 1000;
 /// use spielbaum::{LiteralTree, Recording};
 ///
 /// let homework: LiteralTree = "[[3,12,8],[2,4,6],[14,5,2]]".parse()?;
-/// let (decision, tree) = homework.record_alpha_beta(Recording::new())?;
+/// let (decision, tree) = homework.record_alpha_beta(Recording::new());
 /// assert_eq!(decision.score().value(), 3);
 /// let skipped = tree.nodes().iter().flat_map(|node| node.note().skipped());
 /// assert!(skipped.filter_map(|node| node.value()).eq([4, 6]));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), spielbaum::LiteralError>(())
 /// ```
 ///
 /// Lists are in `[ ]` or `( )`, with commas or spaces between their items; leaves are whole
@@ -83,29 +81,19 @@ impl LiteralTree {
     ///
     /// As in an exercise, the leaves are plain numbers here: equal ones tie at any depth. To an
     /// engine they are pay-offs, of which the winner prefers the sooner.
-    ///
-    /// # Errors
-    ///
-    /// None at present; it returns what [`Minimax::record`] does.
-    pub fn record_minimax(&self, recording: Recording) -> Result<Searched, Error> {
-        Minimax::new(self, Zero).with_plain_payoffs().record(
-            &self.root(),
-            &Limits::none(),
-            recording,
-        )
+    pub fn record_minimax(&self, recording: Recording) -> Searched {
+        self.record(false, recording)
     }
 
     /// [`record_minimax`](Self::record_minimax), with textbook alpha-beta from left to right.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`record_minimax`](Self::record_minimax).
-    pub fn record_alpha_beta(&self, recording: Recording) -> Result<Searched, Error> {
-        Minimax::new(self, Zero).with_plain_payoffs().with_pruning(true).record(
-            &self.root(),
-            &Limits::none(),
-            recording,
-        )
+    pub fn record_alpha_beta(&self, recording: Recording) -> Searched {
+        self.record(true, recording)
+    }
+
+    fn record(&self, is_pruning: bool, recording: Recording) -> Searched {
+        let mut engine = Minimax::new(self, Zero).with_plain_payoffs().with_pruning(is_pruning);
+        let searched = engine.record(&self.root(), &Limits::none(), recording);
+        searched.expect("the parser lets no node be without a value or a child")
     }
 
     fn children(&self, node: LiteralNode) -> &[LiteralNode] {
@@ -156,134 +144,5 @@ impl fmt::Display for LiteralTree {
             }
         }
         Ok(())
-    }
-}
-
-/// Why a text is no [`LiteralTree`]. Its message names the cause, and the line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {reason}")]
-pub struct LiteralError {
-    line: usize,
-    reason: String,
-}
-
-impl LiteralError {
-    /// The line of the text, from 1.
-    #[must_use]
-    pub fn line(&self) -> usize {
-        self.line
-    }
-}
-
-impl FromStr for LiteralTree {
-    type Err = LiteralError;
-
-    fn from_str(text: &str) -> Result<Self, LiteralError> {
-        if text.len() > MOST_BYTES {
-            return Err(LiteralError {
-                line: 1,
-                reason: "the text is longer than the limit of 1 MiB".to_owned(),
-            });
-        }
-        let mut reader = Reader::default();
-        for (line, text) in numbered_lines(text) {
-            let text = text.split('#').next().unwrap_or_default().replace('−', "-");
-            let spaced = ["[", "]", "(", ")", ","]
-                .iter()
-                .fold(text, |text, sign| text.replace(sign, &format!(" {sign} ")));
-            for word in spaced.split_whitespace() {
-                reader.take(word, line).map_err(|reason| LiteralError { line, reason })?;
-            }
-        }
-        match reader.open.last() {
-            Some(&(_, line)) => Err(LiteralError {
-                line,
-                reason: "a list that opens here is never closed".to_owned(),
-            }),
-            None if reader.levels.is_empty() => Err(LiteralError {
-                line: 1,
-                reason: "there is no tree; write one like [[3,12],[2,4]]".to_owned(),
-            }),
-            None => Ok(reader.into_tree()),
-        }
-    }
-}
-
-#[derive(Default)]
-struct Reader {
-    /// By depth, each node's value and number of children.
-    levels: Vec<Vec<(Option<i32>, u32)>>,
-    /// The bracket that will close each open list, and the line that opened it.
-    open: Vec<(&'static str, usize)>,
-    is_after_item: bool,
-}
-
-impl Reader {
-    fn take(&mut self, word: &str, line: usize) -> Result<(), String> {
-        let was_after_item =
-            std::mem::replace(&mut self.is_after_item, !matches!(word, "[" | "(" | ","));
-        match word {
-            "," if was_after_item && !self.open.is_empty() => Ok(()),
-            "," => Err("a comma must follow an item of a list".to_owned()),
-            "]" | ")" => match self.open.pop() {
-                Some((closer, _)) if closer != word => {
-                    Err(format!("expected `{closer}`, but found `{word}`"))
-                }
-                Some(_) if self.levels[self.open.len()].last().is_some_and(|node| node.1 > 0) => {
-                    Ok(())
-                }
-                Some(_) => {
-                    Err("a list is empty, but every node needs a value or a child".to_owned())
-                }
-                None => Err(format!("`{word}` closes no list")),
-            },
-            _ if self.open.is_empty() && !self.levels.is_empty() => Err(format!(
-                "{} comes after the end of the tree; put brackets around it all",
-                quoted(word)
-            )),
-            "[" | "(" if self.open.len() == MOST_NESTING => {
-                Err(format!("the nesting is deeper than the limit of {MOST_NESTING}"))
-            }
-            "[" | "(" => {
-                self.add(None);
-                self.open.push((if word == "[" { "]" } else { ")" }, line));
-                Ok(())
-            }
-            _ => {
-                let value = word.parse().map_err(|_| {
-                    format!("{} is not a whole number that fits 32 bits", quoted(word))
-                })?;
-                self.add(Some(value));
-                Ok(())
-            }
-        }
-    }
-
-    fn add(&mut self, value: Option<i32>) {
-        let depth = self.open.len();
-        self.levels.resize(self.levels.len().max(depth + 1), Vec::new());
-        self.levels[depth].push((value, 0));
-        if let Some(parent) = depth.checked_sub(1).and_then(|above| self.levels[above].last_mut()) {
-            parent.1 += 1;
-        }
-    }
-
-    fn into_tree(self) -> LiteralTree {
-        let mut tree = LiteralTree { nodes: Vec::new(), first_child: vec![1], first: Player::Max };
-        let mut name = 0;
-        for (depth, level) in self.levels.into_iter().enumerate() {
-            for (value, children) in level {
-                let index = tree.nodes.len();
-                tree.nodes.push(LiteralNode {
-                    index: index as u32,
-                    name,
-                    is_first_players: depth % 2 == 0,
-                    value,
-                });
-                tree.first_child.push(tree.first_child[index] + children);
-                name += u32::from(value.is_none());
-            }
-        }
-        tree
     }
 }

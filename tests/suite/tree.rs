@@ -37,13 +37,7 @@ fn opening() -> Diagram {
 }
 
 fn homework() -> Diagram {
-    "[[3,12,8],[2,4,6],[14,5,2]]"
-        .parse::<LiteralTree>()
-        .unwrap()
-        .record_alpha_beta(ALL)
-        .unwrap()
-        .1
-        .diagram()
+    "[[3,12,8],[2,4,6],[14,5,2]]".parse::<LiteralTree>().unwrap().record_alpha_beta(ALL).1.diagram()
 }
 
 #[test]
@@ -147,7 +141,7 @@ fn a_perfectly_ordered_tree_has_knuth_and_moores_leaves() {
     for (branches, depth) in [(2_usize, 1_u32), (2, 7), (3, 4), (3, 5), (5, 4)] {
         let text = (0..depth)
             .fold("7".to_owned(), |inner, _| format!("[{}]", vec![inner; branches].join(",")));
-        let (_, tree) = text.parse::<LiteralTree>().unwrap().record_alpha_beta(ALL).unwrap();
+        let (_, tree) = text.parse::<LiteralTree>().unwrap().record_alpha_beta(ALL);
         let leaves = tree.nodes().iter().filter(|node| node.note().is_leaf()).count();
         assert_eq!(leaves, branches.pow(depth.div_ceil(2)) + branches.pow(depth / 2) - 1);
     }
@@ -156,7 +150,7 @@ fn a_perfectly_ordered_tree_has_knuth_and_moores_leaves() {
 const HOSTILE: &str = "<a href=\"x\">&amp; \\N \\\n\0\u{1b}[31m\u{ffff}\t'end\\";
 
 fn hostile() -> Diagram {
-    let (_, tree) = "[[1,2],[0,5]]".parse::<LiteralTree>().unwrap().record_alpha_beta(ALL).unwrap();
+    let (_, tree) = "[[1,2],[0,5]]".parse::<LiteralTree>().unwrap().record_alpha_beta(ALL);
     tree.diagram_with(|_| HOSTILE.to_owned(), |_| HOSTILE.repeat(900))
 }
 
@@ -201,10 +195,10 @@ fn a_literal_tree_is_read_as_people_write_it_or_refused_with_the_line() {
     let clean = "[[3,-12],[2]]".parse::<LiteralTree>();
     assert_eq!("\u{feff} ( (3 −12) ,\r\n\r\n  [+2,] ) # end".parse(), clean);
     for (text, message) in [
-        ("[[3,12],\n[2,x]]", "line 2: `x` is not a whole number"),
-        ("[1,\n\n[2,3", "line 3: a list that opens here is never closed"),
+        ("[[3,12],\n[2,x]]", "line 2, column 4: `x` is not a whole number"),
+        ("[1,\n\n[2,3", "line 3, column 1: a list that opens here is never closed"),
         ("[1,[]]", "empty"),
-        ("[1,,2]", "comma"),
+        ("[−1, 20,,2]", "line 1, column 9: a comma"),
         ("[1)", "expected `]`"),
         ("[1]]", "closes no list"),
         ("[1] [2]", "after the end"),
@@ -217,7 +211,7 @@ fn a_literal_tree_is_read_as_people_write_it_or_refused_with_the_line() {
         assert!(error.contains(message), "{error}");
     }
     let deep: LiteralTree = format!("{}4{}", "[".repeat(1000), "]".repeat(1000)).parse().unwrap();
-    assert!(deep.record_minimax(ALL).unwrap().1.diagram().to_svg().contains("Min = 4"));
+    assert!(deep.record_minimax(ALL).1.diagram().to_svg().contains("Min = 4"));
 }
 
 fn value_of(game: &LiteralTree, node: &LiteralNode) -> i32 {
@@ -253,7 +247,7 @@ proptest! {
     ) {
         let game: LiteralTree = text.parse().unwrap();
         prop_assert_eq!(game.to_string(), text);
-        let (_, tree) = game.record_alpha_beta(ALL).unwrap();
+        let (_, tree) = game.record_alpha_beta(ALL);
         for node in tree.nodes() {
             let (note, truth) = (node.note(), value_of(&game, node.state()));
             let is_true = match note.relation().unwrap() {

@@ -5,6 +5,8 @@ use std::hash::Hash;
 
 use foldhash::fast::FixedState;
 
+use crate::StopReason;
+use crate::control::{Halt, Memory};
 use crate::games::table::signature;
 
 /// The ply of a position that was played before the search. It is a draw on every path.
@@ -16,6 +18,8 @@ pub(super) struct Repetitions {
     plies: HashMap<u64, u32, FixedState>,
     /// The earliest ply that was repeated below the position being searched.
     earliest: u32,
+    /// What growing `plies` has added to the meter's count.
+    pub(super) bytes_claimed: usize,
 }
 
 impl Repetitions {
@@ -23,7 +27,7 @@ impl Repetitions {
         history: impl IntoIterator<Item = &'a State>,
     ) -> Self {
         let plies = history.into_iter().map(|state| (signature(state), PLAYED)).collect();
-        Self { plies, earliest: PLAYED }
+        Self { plies, earliest: PLAYED, bytes_claimed: 0 }
     }
 
     /// What to mix into table keys: a score holds only for the history that it was found under.
@@ -36,9 +40,26 @@ impl Repetitions {
     }
 
     /// Gives what [`leave`](Self::leave) needs.
-    pub(super) fn enter(&mut self, signature: u64, ply: u32) -> u32 {
+    pub(super) fn enter(
+        &mut self,
+        signature: u64,
+        ply: u32,
+        memory: &mut Memory,
+    ) -> Result<u32, Halt> {
+        if self.plies.len() == self.plies.capacity() {
+            self.grow(memory)?;
+        }
         self.plies.entry(signature).or_insert(ply);
-        std::mem::replace(&mut self.earliest, PLAYED)
+        Ok(std::mem::replace(&mut self.earliest, PLAYED))
+    }
+
+    #[cold]
+    fn grow(&mut self, memory: &mut Memory) -> Result<(), Halt> {
+        // Twice the entries, each with its share of vacant slots and of control bytes.
+        let bytes = 2 * self.plies.len() * (size_of::<(u64, u32)>() + 4);
+        memory.claim(bytes)?;
+        memory.release(std::mem::replace(&mut self.bytes_claimed, bytes));
+        self.plies.try_reserve(1).map_err(|_| Halt::Stopped(StopReason::Memory))
     }
 
     /// Whether the search of the position met no repetition of one above it.

@@ -7,7 +7,7 @@ use super::ordering::{Candidate, Candidates};
 use super::pass::{Found, OnBeat, Pass, Rules};
 use super::repetition::Repetitions;
 use super::value::{Value, Window};
-use crate::control::{Halt, Memory, Meter};
+use crate::control::{Halt, Meter};
 use crate::games::conceivable_scores;
 use crate::games::crew::{Busy, Trail};
 use crate::games::stack::{Recursion, Stack};
@@ -73,7 +73,8 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             None => searcher.search::<false>(&root, window),
             Some(mv) => searcher.search_only(&root, mv, window),
         });
-        let Self { meter, candidates, mut line, trail, .. } = searcher;
+        let Self { meter, candidates, mut line, trail, repetitions, .. } = searcher;
+        meter.memory.release(repetitions.map_or(0, |path| path.bytes_claimed));
         meter.memory.free(candidates.stack);
         trail.free(&mut meter.memory);
         line.reverse();
@@ -87,7 +88,7 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
         window: Window,
     ) -> Result<Value, Halt> {
         if let Some(repetitions) = &mut self.repetitions {
-            repetitions.enter(signature(root.state), 0);
+            repetitions.enter(signature(root.state), 0, &mut self.meter.memory)?;
         }
         self.meter.generate()?;
         let value =
@@ -120,7 +121,10 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
 
         let expanded_before = self.meter.expanded();
         self.trail.enter(signature, &mut self.meter.memory)?;
-        let outside = self.repetitions.as_mut().map_or(0, |path| path.enter(signature, ply));
+        let outside = match &mut self.repetitions {
+            Some(path) => path.enter(signature, ply, &mut self.meter.memory)?,
+            None => 0,
+        };
         let value = self.search_moves::<OPEN>(position, window, &mut entry)?;
         let holds_anywhere =
             self.repetitions.as_mut().is_none_or(|path| path.leave(signature, ply, outside));
@@ -320,8 +324,8 @@ impl<State> Clone for Position<'_, State> {
 
 impl<State> Copy for Position<'_, State> {}
 
-impl<G: Game, H> Recursion for Searcher<'_, '_, G, H> {
-    fn stack(&mut self) -> (&mut Stack, &mut Memory) {
-        (&mut self.stack, &mut self.meter.memory)
+impl<'limits, G: Game, H> Recursion<'limits> for Searcher<'_, 'limits, G, H> {
+    fn stack(&mut self) -> (&mut Stack, &mut Meter<'limits>) {
+        (&mut self.stack, self.meter)
     }
 }

@@ -4,12 +4,9 @@
 //! pay-off; one below it is an upper bound. Everything is from Max's side, so a player who moves
 //! twice needs no special care.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use foldhash::fast::FixedState;
-
-use crate::control::{Halt, Memory, Meter, work_together};
+use crate::control::{Halt, Meter, work_together};
 use crate::games::crew::{Busy, Trail};
 use crate::games::stack::{Recursion, Stack};
 use crate::games::table::{Table, signature};
@@ -260,12 +257,8 @@ impl<'a, 'limits, G: Game> Prober<'a, 'limits, G> {
         // that the trail has doubled.
         if trail.len() >= self.circle_check_at {
             self.circle_check_at *= 2;
-            let mut passed = HashSet::with_hasher(FixedState::default());
-            for signature in trail {
-                self.meter.step()?;
-                if !passed.insert(signature) {
-                    return Err(self.meter.fail(Error::EndlessGame));
-                }
+            if self.trail.has_circle(self.meter)? {
+                return Err(self.meter.fail(Error::EndlessGame));
             }
         }
         (self.on_beat)(self.meter);
@@ -292,8 +285,8 @@ impl<'a, 'limits, G: Game> Prober<'a, 'limits, G> {
     }
 }
 
-impl<G: Game> Recursion for Prober<'_, '_, G> {
-    fn stack(&mut self) -> (&mut Stack, &mut Memory) {
-        (&mut self.stack, &mut self.meter.memory)
+impl<'limits, G: Game> Recursion<'limits> for Prober<'_, 'limits, G> {
+    fn stack(&mut self) -> (&mut Stack, &mut Meter<'limits>) {
+        (&mut self.stack, self.meter)
     }
 }

@@ -35,6 +35,7 @@ fn every_engine_and_heuristic_gives_the_moves() {
     }
     run("fifteen", &["2 8 3/1 6 4/7 0 5", "--goal", "snail", "--steps"], "")
         .says(0, &["Goal: 1 2 3/8 0 4/7 6 5", "5 moves", "Move 5: tile 8"]);
+    run("fifteen", &["4", "5", "0/1", "2", "3", "--steps"], "").says(0, &["21 moves"]);
     run("fifteen", &["--random", "--seed", "1", "--goal", "1 2/3 0"], "").says(0, &["Optimal"]);
 }
 

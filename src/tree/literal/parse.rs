@@ -1,0 +1,154 @@
+//! Reads a [`LiteralTree`] from nested lists.
+
+use std::str::FromStr;
+
+use super::{LiteralNode, LiteralTree};
+use crate::Player;
+use crate::text::{numbered_lines, quoted};
+
+const MOST_BYTES: usize = 1 << 20;
+const MOST_NESTING: usize = 1000;
+
+/// A line and a column, from 1.
+type Place = (usize, usize);
+
+/// Why a text is no [`LiteralTree`]. Its message names the cause, the line and the column.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{reason}", place_prefix(.place))]
+pub struct LiteralError {
+    place: Option<Place>,
+    reason: String,
+}
+
+impl LiteralError {
+    /// The line of the text, from 1, if the error is about one.
+    #[must_use]
+    pub fn line(&self) -> Option<usize> {
+        self.place.map(|(line, _)| line)
+    }
+}
+
+fn place_prefix(place: &Option<Place>) -> String {
+    place.map_or_else(String::new, |(line, column)| format!("line {line}, column {column}: "))
+}
+
+impl FromStr for LiteralTree {
+    type Err = LiteralError;
+
+    fn from_str(text: &str) -> Result<Self, LiteralError> {
+        let refuse = |place, reason: &str| Err(LiteralError { place, reason: reason.to_owned() });
+        if text.len() > MOST_BYTES {
+            return refuse(None, "the text is longer than the limit of 1 MiB");
+        }
+        let mut reader = Reader::default();
+        for (line, text) in numbered_lines(text) {
+            let text = text.split('#').next().unwrap_or_default().replace('−', "-");
+            for (column, word) in words(&text) {
+                if let Err(reason) = reader.take(word, (line, column)) {
+                    return refuse(Some((line, column)), &reason);
+                }
+            }
+        }
+        match reader.open.last() {
+            Some(&(_, place)) => refuse(Some(place), "a list that opens here is never closed"),
+            None if reader.levels.is_empty() => {
+                refuse(None, "there is no tree; write one like [[3,12],[2,4]]")
+            }
+            None => Ok(reader.into_tree()),
+        }
+    }
+}
+
+/// The brackets, the commas and what lies between them and spaces, each with its column.
+fn words(mut rest: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_break = |letter: char| letter.is_whitespace() || "[](),".contains(letter);
+    let mut next_column = 1;
+    let pieces = std::iter::from_fn(move || {
+        let first = rest.chars().next()?.len_utf8();
+        let piece;
+        (piece, rest) = rest.split_at(rest.find(is_break).unwrap_or(rest.len()).max(first));
+        let column = next_column;
+        next_column += piece.chars().count();
+        Some((column, piece))
+    });
+    pieces.filter(|(_, piece)| !piece.trim().is_empty())
+}
+
+#[derive(Default)]
+struct Reader {
+    /// By depth, each node's value and number of children.
+    levels: Vec<Vec<(Option<i32>, u32)>>,
+    /// The bracket that will close each open list, and where it opened.
+    open: Vec<(&'static str, Place)>,
+    is_after_item: bool,
+}
+
+impl Reader {
+    fn take(&mut self, word: &str, place: Place) -> Result<(), String> {
+        let was_after_item =
+            std::mem::replace(&mut self.is_after_item, !matches!(word, "[" | "(" | ","));
+        match word {
+            "," if was_after_item && !self.open.is_empty() => Ok(()),
+            "," => Err("a comma must follow an item of a list".to_owned()),
+            "]" | ")" => match self.open.pop() {
+                Some((closer, _)) if closer != word => {
+                    Err(format!("expected `{closer}`, but found `{word}`"))
+                }
+                Some(_) if self.levels[self.open.len()].last().is_some_and(|node| node.1 > 0) => {
+                    Ok(())
+                }
+                Some(_) => {
+                    Err("a list is empty, but every node needs a value or a child".to_owned())
+                }
+                None => Err(format!("`{word}` closes no list")),
+            },
+            _ if self.open.is_empty() && !self.levels.is_empty() => Err(format!(
+                "{} comes after the end of the tree; put brackets around it all",
+                quoted(word)
+            )),
+            "[" | "(" if self.open.len() == MOST_NESTING => {
+                Err(format!("the nesting is deeper than the limit of {MOST_NESTING}"))
+            }
+            "[" | "(" => {
+                self.add(None);
+                self.open.push((if word == "[" { "]" } else { ")" }, place));
+                Ok(())
+            }
+            _ => {
+                let value = word.parse().map_err(|_| {
+                    format!("{} is not a whole number that fits 32 bits", quoted(word))
+                })?;
+                self.add(Some(value));
+                Ok(())
+            }
+        }
+    }
+
+    fn add(&mut self, value: Option<i32>) {
+        let depth = self.open.len();
+        self.levels.resize(self.levels.len().max(depth + 1), Vec::new());
+        self.levels[depth].push((value, 0));
+        if let Some(parent) = depth.checked_sub(1).and_then(|above| self.levels[above].last_mut()) {
+            parent.1 += 1;
+        }
+    }
+
+    fn into_tree(self) -> LiteralTree {
+        let mut tree = LiteralTree { nodes: Vec::new(), first_child: vec![1], first: Player::Max };
+        let mut name = 0;
+        for (depth, level) in self.levels.into_iter().enumerate() {
+            for (value, children) in level {
+                let index = tree.nodes.len();
+                tree.nodes.push(LiteralNode {
+                    index: index as u32,
+                    name,
+                    is_first_players: depth % 2 == 0,
+                    value,
+                });
+                tree.first_child.push(tree.first_child[index] + children);
+                name += u32::from(value.is_none());
+            }
+        }
+        tree
+    }
+}
