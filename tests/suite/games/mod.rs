@@ -4,6 +4,7 @@ mod cases;
 mod limits;
 mod options;
 mod oracle;
+mod pins;
 
 use std::ops::RangeInclusive;
 

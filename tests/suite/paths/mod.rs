@@ -4,6 +4,7 @@ mod cases;
 mod limits;
 mod options;
 mod oracle;
+mod pins;
 
 use spielbaum::{
     Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report, Status,

@@ -1,0 +1,117 @@
+//! Counts that are pinned, so that a loss of pruning or a leak in the count of memory shows without
+//! timing anything. A change that lowers them may move the pins.
+
+use spielbaum::{Limits, Minimax, Player, Solver, Stats};
+
+use super::{Rules, Spot, end, turn};
+use crate::paths::scramble;
+
+/// A game of `plies` with up to `width` positions at each, so that lines often meet. The low byte
+/// of a position is its ply, and its estimate drifts with the rest.
+fn lattice(plies: u64, moves: u64, width: u64) -> Rules {
+    Rules::new(move |state| {
+        let (ply, place) = (state & 0xff, state >> 8);
+        let value = (place % width) as i32 - width as i32 / 2 + (scramble(state) % 5) as i32 - 2;
+        let step = |mv: u64| place + width + scramble(state ^ mv << 56) % 41 - 20;
+        let start = if ply == 0 { width / 2 } else { 0 };
+        let moves: Vec<_> =
+            (0..moves).map(|mv| ((step(mv) + start) % width) << 8 | (ply + 1)).collect();
+        let (to_move, reach) =
+            ([Player::Max, Player::Min][ply as usize % 2], 24 * (plies - ply) as i32);
+        let (range, noisy) = (value - reach..=value + reach, moves[..1].to_vec());
+        match ply {
+            0 => turn(to_move, &moves),
+            _ if ply == plies => end(value),
+            _ => Spot { estimate: value, range, noisy, ..turn(to_move, &moves) },
+        }
+    })
+}
+
+fn counts(stats: &Stats) -> [u64; 2] {
+    [stats.expanded(), stats.generated()]
+}
+
+#[test]
+fn alpha_beta_makes_so_many_nodes() {
+    let (narrow, wide, none) = (lattice(14, 4, 1000), lattice(10, 14, 1000), Limits::none());
+    let search =
+        |mut engine: spielbaum::AlphaBeta<_, _>| counts(engine.search(&0, &none).unwrap().stats());
+    let mut reused = narrow.alpha_beta().with_depth(7);
+    let found = [
+        search(narrow.alpha_beta()),
+        search(narrow.alpha_beta().with_depth(7)),
+        search(narrow.alpha_beta().with_depth(7).with_table_size(0)),
+        search(narrow.alpha_beta().with_depth(5).with_quiescence(2)),
+        search(narrow.alpha_beta().with_depth(7).with_repetition_draws(true)),
+        search(wide.alpha_beta().with_depth(5)),
+        counts(reused.analyse(&0, &none.clone().with_nodes(1 << 30)).unwrap().stats()),
+        search(reused),
+    ];
+    assert_eq!(
+        found,
+        [
+            [8713, 23242],
+            [314, 790],
+            [402, 1076],
+            [149, 307],
+            [290, 725],
+            [408, 2278],
+            [893, 2093],
+            [27, 85]
+        ]
+    );
+}
+
+#[test]
+fn the_solver_makes_so_many_nodes() {
+    let (game, none) = (lattice(18, 4, 100_000), Limits::none());
+    let mut solver = Solver::new(&game);
+    let found = [
+        solver.solve_outcome(&0, &none),
+        solver.solve(&0, &none),
+        solver.solve(&0, &none),
+        solver.solve(&game.0(0).moves[1], &none),
+        Solver::new(&game).with_table_size(1 << 14).solve(&0, &none),
+    ];
+    assert_eq!(
+        found.map(|verdict| counts(verdict.unwrap().stats())),
+        [[1084, 4029], [2351, 9128], [0, 0], [1, 4], [3408, 12924]]
+    );
+}
+
+#[test]
+fn a_long_search_gives_back_all_that_it_claims() {
+    let (game, limits) =
+        (lattice(200, 4, 1000), Limits::none().with_memory(1 << 20).with_nodes(20_000));
+    let mut engine = game.alpha_beta().with_repetition_draws(true).with_table_size(0);
+    let peak = engine.search(&0, &limits).unwrap().stats().peak_memory();
+    assert!(peak < 100_000, "{peak}");
+}
+
+#[test]
+fn results_print_what_was_proved() {
+    let (game, nodes) = (lattice(2, 3, 1000), |nodes| Limits::none().with_nodes(nodes));
+    let mut minimax = Minimax::new(&game, game.estimate());
+    let mut solver = Solver::new(&game);
+    let found = [
+        minimax.search(&0, &nodes(0)).unwrap().to_string(),
+        minimax.search(&0, &nodes(9)).unwrap().to_string(),
+        minimax.with_depth(1).search(&0, &nodes(9)).unwrap().to_string(),
+        solver.solve(&0, &nodes(0)).unwrap().to_string(),
+        solver.solve_outcome(&0, &nodes(99)).unwrap().to_string(),
+        solver.solve(&0, &nodes(99)).unwrap().to_string(),
+        solver.solve(&game.0(0).moves[0], &nodes(0)).unwrap().to_string(),
+    ];
+    assert_eq!(
+        found,
+        [
+            "0 at depth 0, stopped (out of nodes)",
+            "Min wins by 4 in 2 plies, exact",
+            "+17 at depth 1",
+            "pay-off unknown, stopped (out of nodes)",
+            "pay-off at most -4",
+            "pay-off -4",
+            "pay-off from -44 to -31, stopped (out of nodes)"
+        ]
+    );
+}
