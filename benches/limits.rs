@@ -2,7 +2,8 @@
 //!
 //! `cargo bench --bench limits`
 //!
-//! Memory is measured in a process of its own for each case, by what Linux reports.
+//! Memory and growth are measured in a process of its own for each case, so that none of them
+//! inherits warm pages from another. Memory is what Linux reports.
 
 use std::process::Command;
 use std::sync::OnceLock;
@@ -12,7 +13,7 @@ use std::time::{Duration, Instant};
 use spielbaum::fifteen::Board;
 use spielbaum::*;
 
-const ENGINES: [&str; 10] = [
+const ENGINES: [&str; 11] = [
     "LeastCost",
     "IdaStar",
     "DepthFirst",
@@ -21,6 +22,7 @@ const ENGINES: [&str; 10] = [
     "AlphaBeta",
     "Solver",
     "IdaStar ×2",
+    "DepthFirst ×2",
     "AlphaBeta ×2",
     "Solver ×2",
 ];
@@ -94,56 +96,57 @@ impl Game for Work {
     }
 }
 
-/// Why the call stopped, its statistics, and when it returned, which is before the engine is dropped.
-fn run(engine: &str, work: &Work, limits: &Limits) -> (Option<StopReason>, Stats, Instant) {
-    let (start, threads) = ((0, 0, Vec::new()), if engine.ends_with("×2") { 2 } else { 1 });
-    let path = |report: Report<_, _, _>| {
-        (
-            if let Status::Stopped(why) = report.status() { Some(why) } else { None },
-            *report.stats(),
-            Instant::now(),
-        )
-    };
-    let game = |decision: Decision<_>| (decision.stopped(), *decision.stats(), Instant::now());
-    match engine.trim_end_matches(" ×2") {
-        "LeastCost" => LeastCost::new(work, Zero).solve(&start, limits).map(path),
-        "IdaStar" => IdaStar::new(work, Zero).with_threads(threads).solve(&start, limits).map(path),
-        "DepthFirst" => {
-            DepthFirst::new(work, Zero).with_table_size(usize::MAX).solve(&start, limits).map(path)
-        }
-        "Beam" => Beam::new(work, Zero).solve(&start, limits).map(path),
-        "Minimax" => Minimax::new(work, Zero).search(&start, limits).map(game),
-        "AlphaBeta" => {
-            AlphaBeta::new(work, Zero).with_threads(threads).search(&start, limits).map(game)
-        }
-        _ => Solver::new(work)
-            .with_threads(threads)
-            .solve(&start, limits)
-            .map(|found| (found.stopped(), *found.stats(), Instant::now())),
+/// Calls one engine, from the start each time.
+type Call<'a> = Box<dyn FnMut(&Limits) -> (Option<StopReason>, Stats) + 'a>;
+
+fn engine_for<'a>(engine: &str, work: &'a Work) -> Call<'a> {
+    const START: State = (0, 0, Vec::new());
+    let threads = if engine.ends_with("×2") { 2 } else { 1 };
+    macro_rules! calling {
+        ($engine:expr, $method:ident, $stopped:expr) => {{
+            let mut engine = $engine;
+            Box::new(move |limits| {
+                let found = engine.$method(&START, limits).unwrap();
+                ($stopped(&found), *found.stats())
+            })
+        }};
     }
-    .unwrap()
+    let stopped = |report: &Report<_, _, _>| match report.status() {
+        Status::Stopped(why) => Some(why),
+        _ => None,
+    };
+    let depth_first = || DepthFirst::new(work, Zero).with_table_size(usize::MAX);
+    match engine.trim_end_matches(" ×2") {
+        "LeastCost" => calling!(LeastCost::new(work, Zero), solve, stopped),
+        "IdaStar" => calling!(IdaStar::new(work, Zero).with_threads(threads), solve, stopped),
+        "DepthFirst" => calling!(depth_first().with_threads(threads), solve, stopped),
+        "Beam" => calling!(Beam::new(work, Zero), solve, stopped),
+        "Minimax" => calling!(Minimax::new(work, Zero), search, Decision::stopped),
+        "AlphaBeta" => {
+            calling!(AlphaBeta::new(work, Zero).with_threads(threads), search, Decision::stopped)
+        }
+        _ => calling!(Solver::new(work).with_threads(threads), solve, Verdict::stopped),
+    }
 }
 
-fn milliseconds(time: Duration) -> String {
-    format!("{:.2}", time.as_secs_f64() * 1e3)
+fn lateness(call: &mut Call<'_>, time: Duration) -> String {
+    let started = Instant::now();
+    assert_eq!(call(&Limits::none().with_time(time)).0, Some(StopReason::Time));
+    format!("{:.2}", (started.elapsed().as_secs_f64() - time.as_secs_f64()) * 1e3)
 }
 
-fn lateness(engine: &str, work: &Work, time: Duration) -> String {
-    let deadline = Instant::now() + time;
-    milliseconds(run(engine, work, &Limits::none().with_time(time)).2 - deadline)
-}
-
-fn lateness_of_cancel(engine: &str) -> String {
+fn lateness_of_cancel(call: &mut Call<'_>) -> String {
     let (token, cancelled_at) = (CancelToken::new(), OnceLock::new());
     let returned_at = thread::scope(|scope| {
         scope.spawn(|| {
-            thread::sleep(Duration::from_millis(200));
+            thread::sleep(Duration::from_millis(100));
             cancelled_at.get_or_init(Instant::now);
             token.cancel();
         });
-        run(engine, &BUSHY, &Limits::none().with_cancel(token.clone())).2
+        call(&Limits::none().with_cancel(token.clone()));
+        Instant::now()
     });
-    milliseconds(returned_at - *cancelled_at.wait())
+    format!("{:.2}", (returned_at - *cancelled_at.wait()).as_secs_f64() * 1e3)
 }
 
 fn resident_peak() -> f64 {
@@ -166,11 +169,8 @@ fn print_memory_case(engine: &str, case: &str) {
         _ => DEEP,
     };
     let before = resident_peak();
-    let (stopped, ..) = run(
-        engine,
-        &work,
-        &if case == "capped" { Limits::none() } else { Limits::none().with_memory(LIMIT) },
-    );
+    let limits = if case == "capped" { Limits::none() } else { Limits::none().with_memory(LIMIT) };
+    let (stopped, _) = engine_for(engine, &work)(&limits);
     assert_eq!(stopped, Some(StopReason::Memory));
     print!(
         "{}",
@@ -182,7 +182,18 @@ fn print_memory_case(engine: &str, case: &str) {
     );
 }
 
-fn memory_case(engine: &str, case: &str) -> String {
+/// Runs in a process of its own.
+fn print_growth_case(engine: &str, job: &str, size: u32) {
+    let (work, limits) = match job {
+        "nodes" => (BUSHY, Limits::none().with_nodes(size.into())),
+        "path" => (Work { depth: size / 4, ..DEEP }, Limits::none()),
+        _ => (Work { branches: size.into(), depth: 1, ..BUSHY }, Limits::none()),
+    };
+    let (_, stats) = engine_for(engine, &work)(&limits);
+    print!("{} {}", stats.elapsed().as_secs_f64(), stats.peak_memory());
+}
+
+fn own_process(engine: &str, case: &str) -> String {
     let script = format!(
         "{}exec \"$0\" --case \"$1\" {case}",
         if case == "capped" { "ulimit -v 500000; " } else { "" }
@@ -201,49 +212,47 @@ fn memory_case(engine: &str, case: &str) -> String {
 }
 
 /// The time and the memory of a job ten times the size, as multiples.
-fn growth(engine: &str, job: impl Fn(u32) -> (Work, Limits)) -> String {
-    let [small, large] = [100_000, 1_000_000].map(|size| {
-        let (work, limits) = job(size);
-        (0..3).map(|_| run(engine, &work, &limits).1).min_by_key(Stats::elapsed).unwrap()
+fn growth(engine: &str, job: &str) -> String {
+    let [small, large] = [1_000_000, 10_000_000].map(|size| {
+        let measure = |_| -> Vec<f64> {
+            let printed = own_process(engine, &format!("{job} {size}"));
+            printed.split(' ').map(|number| number.parse().expect(&printed)).collect()
+        };
+        (0..2).map(measure).min_by(|a, b| a[0].total_cmp(&b[0])).unwrap()
     });
-    let memory = large.peak_memory() as f64 / small.peak_memory() as f64;
-    format!("{:.0}× / {memory:.0}×", large.elapsed().div_duration_f64(small.elapsed()))
+    format!("{:.0}× / {:.0}×", large[0] / small[0], large[1] / small[1])
+}
+
+fn print_limits(engine: &str) {
+    let (short, long) = (Duration::from_millis(100), Duration::from_secs(5));
+    let mut cells = vec![lateness(&mut engine_for(engine, &BUSHY), short)];
+    let turning_slow = Work { slow_from: Some(Instant::now() + short / 2), ..BUSHY };
+    cells.push(lateness(&mut engine_for(engine, &turning_slow), short));
+    let mut reused = engine_for(engine, &BUSHY);
+    cells.extend([long, Duration::from_millis(10)].map(|time| lateness(&mut reused, time)));
+    drop(reused);
+    cells.push(lateness(&mut engine_for(engine, &DEEP), short));
+    cells.extend([BUSHY, DEEP].map(|work| lateness_of_cancel(&mut engine_for(engine, &work))));
+    cells.extend(["plain", "owning", "capped"].map(|case| own_process(engine, case)));
+    println!("| `{engine}` | {} |", cells.join(" | "));
 }
 
 fn main() {
-    if let [_, flag, engine, case] = &std::env::args().collect::<Vec<_>>()[..]
-        && flag == "--case"
-    {
-        return print_memory_case(engine, case);
+    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [flag, engine, case] if flag == "--case" => return print_memory_case(engine, case),
+        [flag, engine, job, size] if flag == "--case" => {
+            return print_growth_case(engine, job, size.parse().unwrap());
+        }
+        _ => {}
     }
-    println!(
-        "| Engine | ms late: 100 ms | turning slow | 4 s | 100 ms on one path | cancel | Peak of 200 MB | owning states | 500 MB of addresses |"
-    );
-    println!("|---|---|---|---|---|---|---|---|---|");
-    for engine in ENGINES {
-        let (short, long) = (Duration::from_millis(100), Duration::from_secs(4));
-        let cells = [
-            lateness(engine, &BUSHY, short),
-            lateness(engine, &Work { slow_from: Some(Instant::now() + short / 2), ..BUSHY }, short),
-            lateness(engine, &BUSHY, long),
-            lateness(engine, &DEEP, short),
-            lateness_of_cancel(engine),
-            memory_case(engine, "plain"),
-            memory_case(engine, "owning"),
-            memory_case(engine, "capped"),
-        ];
-        println!("| `{engine}` | {} |", cells.join(" | "));
-    }
+    print!("| Engine | ms late: 100 ms | turning slow | 5 s | 10 ms after that | on one path ");
+    println!("| cancel | on one path | Peak of 200 MB | owning states | 500 MB of addresses |");
+    println!("{}|", "|---".repeat(11));
+    ENGINES.into_iter().for_each(print_limits);
 
     println!("\n| Time / memory at 10× the | nodes | path length | branching |\n|---|---|---|---|");
     for engine in &ENGINES[..7] {
-        let cells = [
-            growth(engine, |size| (BUSHY, Limits::none().with_nodes(size.into()))),
-            growth(engine, |depth| (Work { depth: depth / 4, ..DEEP }, Limits::none())),
-            growth(engine, |size| {
-                (Work { branches: size.into(), depth: 1, ..BUSHY }, Limits::none())
-            }),
-        ];
+        let cells = ["nodes", "path", "branching"].map(|job| growth(engine, job));
         println!("| `{engine}` | {} |", cells.join(" | "));
     }
     let [small, large] = [30_000, 300_000].map(|count| {
