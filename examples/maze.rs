@@ -52,7 +52,7 @@ fn main() -> Result<(), Error> {
         picture[row][column] = '*';
     }
     let mut text: String = picture.join(&'\n').into_iter().collect();
-    text += &format!("\n{}: cost {} ({})\n", report.status(), report.lower_bound(), report.stats());
+    text += &format!("\n{report} ({})\n", report.stats());
     // Unlike `print!`, this does not panic when the reader has gone.
     let _ = std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes());
     Ok(())

@@ -29,16 +29,8 @@ pub fn read_bytes(path: &Path) -> Fallible<Vec<u8>> {
 /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark, with `\n` for every line end.
 pub fn read_text(path: &Path) -> Fallible<String> {
     let bytes = read_bytes(path)?;
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit));
-        String::from_utf16_lossy(&units.collect::<Vec<_>>())
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(&bytes).into_owned(),
-    };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The lines that are not empty, trimmed, each with its number from 1.

@@ -99,9 +99,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, '_, P, H> {
     #[cold]
     fn drop_step(&mut self, step: P::Cost) -> Result<(), Halt> {
         check_step(step).map_err(|error| self.meter.fail(error))?;
-        if step < P::Cost::INFINITY {
-            self.ledger.note_overflow();
-        }
+        self.note_infinite_total(step);
         Ok(())
     }
 
@@ -128,12 +126,17 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, '_, P, H> {
         match so_far.checked_add(estimate) {
             Some(total) if total < P::Cost::INFINITY => Ok(Child::Live { estimate, total }),
             _ => {
-                std::hint::cold_path();
-                if estimate < P::Cost::INFINITY {
-                    self.ledger.note_overflow();
-                }
+                self.note_infinite_total(estimate);
                 Ok(Child::DeadEnd)
             }
+        }
+    }
+
+    /// A sum that is infinite although its last `term` is not has overflowed.
+    #[cold]
+    fn note_infinite_total(&mut self, term: P::Cost) {
+        if term < P::Cost::INFINITY {
+            self.ledger.note_overflow();
         }
     }
 

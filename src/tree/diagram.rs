@@ -134,19 +134,27 @@ impl Diagram {
     /// A graph in the DOT language, for Graphviz.
     #[must_use]
     pub fn to_dot(&self) -> String {
-        fmt::from_fn(|f| super::dot::write(self, f)).to_string()
+        Rendering(self, super::dot::write).to_string()
     }
 
     /// A picture that needs no other program or file, and reads on light and dark pages.
     #[must_use]
     pub fn to_svg(&self) -> String {
-        fmt::from_fn(|f| super::svg::write(self, f)).to_string()
+        Rendering(self, super::svg::write).to_string()
     }
 }
 
 impl fmt::Display for Diagram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         super::text::write(self, f)
+    }
+}
+
+struct Rendering<'a>(&'a Diagram, fn(&Diagram, &mut fmt::Formatter<'_>) -> fmt::Result);
+
+impl fmt::Display for Rendering<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.1(self.0, f)
     }
 }
 
