@@ -223,7 +223,7 @@ impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H,
 
     fn decide(&mut self, state: &G::State) -> Result<(), Halt> {
         let Value { score, mut line, truth } =
-            self.value(state, 0, Score::LOWEST, Score::HIGHEST)?;
+            self.with_more_stack(|walk| walk.value(state, 0, Score::LOWEST, Score::HIGHEST))?;
         line.reverse();
         let (depth, is_exact) =
             (self.engine.depth.unwrap_or(self.deepest), truth == (score, score));

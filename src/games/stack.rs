@@ -50,7 +50,8 @@ impl Stack {
 pub(super) trait Recursion<'limits>: Sized {
     fn stack(&mut self) -> (&mut Stack, &mut Meter<'limits>);
 
-    /// Runs `search` with room for some more plies.
+    /// Runs `search` with room for some more plies. Start at the root with this, since a single
+    /// frame that holds large states can be too much for the caller's stack.
     #[cold]
     #[inline(never)]
     fn with_more_stack<T>(
@@ -90,4 +91,18 @@ pub(super) trait Recursion<'limits>: Sized {
 fn stack_pointer() -> usize {
     let marker = 0_u8;
     (&raw const marker).addr()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_very_deep_stack_takes_time_off_the_limit() {
+        let milliseconds = |bytes| {
+            Stack { bytes, ..Stack::for_states::<u64>() }.time_to_unwind().as_secs_f64() * 1e3
+        };
+        assert_eq!(milliseconds(4 << 20), 0.0);
+        assert!((19.0..21.0).contains(&milliseconds(100 << 20)));
+    }
 }

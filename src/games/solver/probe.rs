@@ -144,8 +144,8 @@ impl<'a, 'limits, G: Game> Prober<'a, 'limits, G> {
             stack: Stack::for_states::<G::State>(),
         };
         let signature = signature(probe.root);
-        let bound =
-            prober.search(probe.root, signature, Bounds::UNKNOWN.narrowed(table.get(signature)));
+        let known = Bounds::UNKNOWN.narrowed(table.get(signature));
+        let bound = prober.with_more_stack(|prober| prober.search(probe.root, signature, known));
         prober.meter.memory.free(prober.children);
         prober.trail.free(&mut prober.meter.memory);
         Ok((bound?, prober.cutting_move as usize))

@@ -1,6 +1,6 @@
 //! Small games with known answers, each of which stands for a kind of fault.
 
-use spielbaum::{Error, Game, Limits, Outcome, Player, Solver};
+use spielbaum::{AlphaBeta, Error, Game, Limits, Minimax, Outcome, Player, Solver, Zero};
 
 use super::{ENGINES, Engine, Rules, Spot, alternating, end, max, min};
 
@@ -110,38 +110,6 @@ fn the_most_extreme_numbers_do_not_overflow() {
 }
 
 #[test]
-fn a_win_that_cannot_be_bettered_ends_the_deepening() {
-    let game = Rules::new(|state| match state {
-        0 => alternating(0, &[3, 1]),
-        1 => end(1),
-        _ => alternating(state, &[state + 1, state + 3]),
-    });
-    for engine in ENGINES {
-        let depth = matches!(engine, Engine::Minimax { .. }).then_some(1);
-        let decision = engine.search(&game, depth, &NONE).unwrap();
-        assert_eq!((decision.line(), decision.is_exact(), decision.depth()), (&[1][..], true, 1));
-    }
-}
-
-#[test]
-fn the_largest_margin_is_not_exact_while_a_sooner_win_may_hide() {
-    // Move 1 wins by 1 in 3. Move 2 wins by 1 in 2, or by 5 much later if Min prefers that.
-    let game = Rules::new(|state| match state {
-        0 => Spot { range: 1..=1, ..max(&[1, 2]) },
-        1 => min(&[3]),
-        2 => min(&[4, 10]),
-        3 => max(&[4]),
-        4 => end(1),
-        20 => end(5),
-        _ => min(&[state + 1]),
-    });
-    for engine in ENGINES {
-        assert!(!engine.search(&game, Some(5), &NONE).unwrap().is_exact());
-        assert_eq!(engine.search(&game, None, &NONE).unwrap().score().plies(), Some(2));
-    }
-}
-
-#[test]
 fn depth_has_no_cap() {
     for plies in [300, 50_000] {
         let game =
@@ -220,4 +188,43 @@ fn a_reference_to_a_game_forwards_every_method() {
         ..max(&[1, 2])
     }]);
     assert_eq!(provided(&game), [vec![1, 2], vec![1], vec![2]]);
+}
+
+/// A single line of 200 plies, whose positions are far larger than a usual stack frame.
+struct Bulky;
+
+impl Game for Bulky {
+    type State = [u8; 30_000];
+    type Move = ();
+
+    fn to_move(&self, _: &Self::State) -> Player {
+        Player::Max
+    }
+
+    fn moves(&self, _: &Self::State) -> impl IntoIterator<Item = ()> {
+        [()]
+    }
+
+    fn play(&self, state: &Self::State, (): &()) -> Self::State {
+        [state[0] + 1; 30_000]
+    }
+
+    fn payoff(&self, state: &Self::State) -> Option<i32> {
+        (state[0] == 200).then_some(1)
+    }
+}
+
+#[test]
+fn large_positions_do_not_overflow_a_small_stack() {
+    let search = || {
+        let start = Box::new([0; 30_000]);
+        let decisions = [
+            Minimax::new(Bulky, Zero).search(&start, &NONE),
+            AlphaBeta::new(Bulky, Zero).search(&start, &NONE),
+        ];
+        assert_eq!(decisions.map(|decision| decision.unwrap().score().plies()), [Some(200); 2]);
+        let outcome = Solver::new(Bulky).solve(&start, &NONE).unwrap().outcome();
+        assert_eq!(outcome.unwrap().to_string(), "Max wins");
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(search).unwrap().join().unwrap();
 }

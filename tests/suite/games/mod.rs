@@ -1,6 +1,7 @@
 //! The engines for games, all driven through one kind of game.
 
 mod cases;
+mod exactness;
 mod limits;
 mod options;
 mod oracle;
@@ -68,6 +69,22 @@ impl Rules {
     pub fn listed(spots: impl Into<Vec<Spot>>) -> Self {
         let spots = spots.into();
         Self::new(move |state| spots[state as usize].clone())
+    }
+
+    /// The same game with the sides swapped.
+    pub fn mirrored(self) -> Self {
+        Self::new(move |state| {
+            let spot = self.0(state);
+            let flipped =
+                |end: &i32| if end.unsigned_abs() >= i32::MAX as u32 { !end } else { -end };
+            Spot {
+                to_move: spot.to_move.opponent(),
+                payoff: spot.payoff.map(|payoff| -payoff),
+                estimate: -spot.estimate,
+                range: flipped(spot.range.end())..=flipped(spot.range.start()),
+                ..spot
+            }
+        })
     }
 
     pub fn estimate(&self) -> impl Fn(&u64) -> i32 + Sync {

@@ -114,3 +114,25 @@ fn strength_runs_from_perfect_with_variety_to_random() {
         assert!(matches!(Strength::new(skill, 0), Err(Error::InvalidOption { .. })));
     }
 }
+
+#[test]
+fn what_the_table_learnt_under_one_history_is_not_used_under_another() {
+    let mut spots = vec![max(&[1, 2]), end(-1)];
+    spots.extend((3..=8).map(|next| min(&[next % 8 + next / 8])));
+    let game = Rules::listed(spots);
+    let mut engine = game.alpha_beta();
+    for (history, value) in [(99, -1), (7, 0), (98, -1)] {
+        engine.set_history(&[history]);
+        assert_eq!(engine.search(&0, &Limits::none()).unwrap().score().value(), value);
+    }
+}
+
+#[test]
+fn the_positions_that_could_repeat_count_as_memory() {
+    let game = Rules::new(|state| if state == 4000 { end(0) } else { max(&[state + 1]) });
+    let [without, with] = [false, true].map(|is_draw| {
+        let mut engine = game.alpha_beta().with_table_size(0).with_repetition_draws(is_draw);
+        engine.search(&0, &Limits::none()).unwrap().stats().peak_memory()
+    });
+    assert!((16 * 4000..64 * 4000).contains(&(with - without)), "{with} {without}");
+}

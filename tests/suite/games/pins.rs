@@ -1,7 +1,9 @@
 //! Counts that are pinned, so that a loss of pruning or a leak in the count of memory shows without
 //! timing anything. A change that lowers them may move the pins.
 
-use spielbaum::{Limits, Minimax, Player, Solver, Stats};
+use std::ops::RangeInclusive;
+
+use spielbaum::{AlphaBeta, Limits, Minimax, Player, Solver, Stats};
 
 use super::{Rules, Spot, end, turn};
 use crate::paths::scramble;
@@ -34,8 +36,7 @@ fn counts(stats: &Stats) -> [u64; 2] {
 #[test]
 fn alpha_beta_makes_so_many_nodes() {
     let (narrow, wide, none) = (lattice(14, 4, 1000), lattice(10, 14, 1000), Limits::none());
-    let search =
-        |mut engine: spielbaum::AlphaBeta<_, _>| counts(engine.search(&0, &none).unwrap().stats());
+    let search = |mut engine: AlphaBeta<_, _>| counts(engine.search(&0, &none).unwrap().stats());
     let mut reused = narrow.alpha_beta().with_depth(7);
     let found = [
         search(narrow.alpha_beta()),
@@ -77,6 +78,49 @@ fn the_solver_makes_so_many_nodes() {
         found.map(|verdict| counts(verdict.unwrap().stats())),
         [[1084, 4029], [2351, 9128], [0, 0], [1, 4], [3408, 12924]]
     );
+}
+
+#[test]
+fn the_solver_closes_in_on_a_pay_off_from_either_side() {
+    let narrowings = |payoff: i32, range: RangeInclusive<i32>| {
+        // One move for each lower pay-off, so that no probe proves more than it asks.
+        let moves: Vec<u64> = (1..=200).collect();
+        let game = Rules::new(move |state| match state {
+            0 => Spot { range: range.clone(), ..turn(Player::Max, &moves) },
+            _ => end(payoff - 200 + state as i32),
+        });
+        let mut count = 0;
+        let game = if payoff < 0 { game } else { game.mirrored() };
+        let verdict = Solver::new(&game).solve_with(&0, &Limits::none(), |progress| {
+            count += u32::from(progress.is_improvement() && progress.best_move().is_some());
+        });
+        assert_eq!(verdict.unwrap().payoff(), Some(-payoff.abs()));
+        count
+    };
+    let unknown = || i32::MIN..=i32::MAX;
+    let found = [narrowings(100, unknown()), narrowings(100, -20..=150), narrowings(-3, -99..=99)];
+    assert_eq!(found, [14, 7, 7]);
+}
+
+#[test]
+fn a_cleared_or_cloned_engine_starts_afresh_with_the_same_options() {
+    let (game, none) = (lattice(14, 4, 1000), Limits::none());
+    macro_rules! starts_afresh {
+        ($engine:expr, $call:ident) => {
+            let mut engine = $engine.with_table_size(1 << 14);
+            let first = counts(engine.$call(&0, &none).unwrap().stats());
+            assert_eq!(counts(engine.clone().$call(&0, &none).unwrap().stats()), first);
+            assert!(counts(engine.$call(&0, &none).unwrap().stats()) < first);
+            engine.clear();
+            assert_eq!(counts(engine.$call(&0, &none).unwrap().stats()), first);
+            assert!(format!("{engine:?}").contains("table_size: 16384"));
+        };
+    }
+    starts_afresh!(
+        AlphaBeta::new(&game, |&state: &u64| game.0(state).estimate).with_depth(9),
+        search
+    );
+    starts_afresh!(Solver::new(&game), solve);
 }
 
 #[test]

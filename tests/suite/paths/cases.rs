@@ -112,6 +112,10 @@ fn a_sum_never_wraps() {
         &Graph::listed(G, &[(S, A, 200_u8), (A, G, 60)]).estimated(|_| 60),
         is_overflow,
     );
+    on_every_engine(
+        &Graph::listed(G, &[(S, A, 200_u8), (A, G, 55)]).estimated(|_| 55),
+        is_overflow,
+    );
     on_every_engine(&Graph::listed(G, &[(S, A, f64::MAX), (A, G, f64::MAX)]), is_overflow);
     is_optimal_at(&Graph::listed(G, &[(S, A, 200_u8), (A, G, 54)]), 254);
     is_unsolvable(&Graph::listed(G, &[(S, A, 200_u8), (A, S, 200)]));

@@ -12,7 +12,7 @@ use spielbaum::{CancelToken, Limits, Status, StopReason};
 
 use super::{ENGINES, Engine, Graph, Options, bushy, endless};
 
-fn cancelled() -> Limits {
+pub fn cancelled() -> Limits {
     let token = CancelToken::new();
     token.cancel();
     Limits::none().with_cancel(token)
@@ -92,11 +92,13 @@ fn a_time_limit_is_met_within_one_call_that_turns_slow() {
 
 #[test]
 fn a_cancel_is_met_within_one_call() {
-    for engine in ENGINES.into_iter().filter(|engine| engine.threads() == 1) {
+    let engines = ENGINES.into_iter().filter(|engine| engine.threads() == 1);
+    // At a first child and at a last one.
+    for (engine, last_call) in engines.flat_map(|engine| [(engine, 5_000), (engine, 5_001)]) {
         let (token, calls) = (CancelToken::new(), Arc::new(AtomicU64::new(0)));
         let (switch, counter) = (token.clone(), Arc::clone(&calls));
         let graph = bushy().estimated(move |_| {
-            if counter.fetch_add(1, Relaxed) == 5_000 {
+            if counter.fetch_add(1, Relaxed) + 1 == last_call {
                 switch.cancel();
             }
             0
@@ -104,7 +106,7 @@ fn a_cancel_is_met_within_one_call() {
         let report = engine.solve(&graph, &Limits::none().with_cancel(token)).unwrap();
         assert_eq!(
             (report.status(), calls.load(Relaxed)),
-            (Status::Stopped(StopReason::Cancelled), 5_001)
+            (Status::Stopped(StopReason::Cancelled), last_call)
         );
     }
 }

@@ -5,6 +5,7 @@ mod limits;
 mod options;
 mod oracle;
 mod pins;
+mod reuse;
 
 use spielbaum::{
     Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report, Status,

@@ -1,6 +1,8 @@
 //! Ceilings, known solutions, gaps, weights, partial paths and resuming.
 
-use spielbaum::{CancelToken, DepthFirst, Error, LeastCost, Limits, Status, StopReason, Zero};
+use spielbaum::{
+    CancelToken, DepthFirst, Error, Heuristic, LeastCost, Limits, Status, StopReason, Zero,
+};
 
 use super::cases::Coins;
 use super::{ENGINES, Engine, Found, Graph, Options, TestCost, endless};
@@ -224,4 +226,50 @@ fn a_table_spares_depth_first_the_many_ways_to_each_state() {
     };
     assert_eq!((stats(0).expanded(), stats(1 << 20).expanded()), ((1 << 17) - 1, 17 * 18 / 2));
     assert!(stats(2000).peak_memory() < stats(0).peak_memory() + 4500);
+}
+
+#[test]
+fn a_weight_leaves_the_highest_bound_that_is_true() {
+    // One expansion leaves a node of priority 10 + 2 × 5, through which the optimum costs 15.
+    let graph = Graph::listed(2, &[(0, 1, 10_u32), (1, 2, 5)]).estimated(|state| 5 * state as u32);
+    let options = Options { weight: Some(2.0), ..Options::NONE };
+    for engine in [Engine::LeastCost, Engine::IdaStar { threads: 1 }] {
+        let report =
+            engine.solve_with(&graph, &options, &Limits::none().with_nodes(1), &mut |_| {});
+        assert_eq!(report.unwrap().lower_bound(), 10, "{engine:?}");
+    }
+}
+
+#[test]
+fn the_largest_cost_is_no_ceiling_and_no_solution() {
+    let graph = Graph::listed(2, &[(0, 1, 200_u8), (1, 2, 55)]);
+    let known = Some(vec![(0, 1, 200), (0, 2, 55)]);
+    for engine in ENGINES {
+        let unbounded = solve(engine, &graph, &Options { ceiling: Some(u8::MAX), ..Options::NONE });
+        assert!(matches!(unbounded, Err(Error::CostOverflow { .. })));
+        let refusal = solve(engine, &graph, &Options { known: known.clone(), ..Options::NONE });
+        assert!(refusal.unwrap_err().to_string().contains("an infinite cost at index 1"));
+    }
+}
+
+/// Falls by one a step, through zero and on below it.
+struct Countdown;
+
+impl Heuristic<u64, i32> for Countdown {
+    fn estimate(&self, &state: &u64) -> i32 {
+        assert!(state == 0 || state > 3, "`update` would have been cheaper");
+        3 - state as i32
+    }
+
+    fn update(&self, &parent: &u64, parent_estimate: i32, _: &u64) -> i32 {
+        assert_eq!(parent_estimate, 3 - parent as i32);
+        parent_estimate - 1
+    }
+}
+
+#[test]
+fn update_is_given_the_parents_own_estimate_and_never_a_stand_in() {
+    let graph = Graph::new(7, |state| vec![(state + 1, 1)]);
+    let report = LeastCost::new(graph, Countdown).solve(&0, &Limits::none()).unwrap();
+    assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 7));
 }

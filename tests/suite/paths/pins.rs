@@ -48,6 +48,26 @@ fn each_engine_expands_so_many_states() {
 }
 
 #[test]
+fn cheaper_ways_to_a_state_take_no_room_from_the_beam() {
+    let edges = |state: u64| {
+        let step = |to| (state / 20 * 20 + 20 + to, 1 + scramble(state << 8 | to) as u32 % 50);
+        if state < 160 { (0..20).map(step).collect() } else { vec![(999, 0)] }
+    };
+    let stats = *Engine::Beam.solve(&Graph::new(999, edges), &Limits::none()).unwrap().stats();
+    assert_eq!([stats.expanded(), stats.generated()], [119, 2361]);
+}
+
+#[test]
+fn ida_star_leaps_by_the_step_between_its_bounds() {
+    let expanded = [1, 1000].map(|step: u32| {
+        let corridor = Graph::new(300, move |state| vec![(state + 1, step)]);
+        let engine = Engine::IdaStar { threads: 1 };
+        engine.solve(&corridor, &Limits::none()).unwrap().stats().expanded()
+    });
+    assert_eq!(expanded, [1257, 1257]);
+}
+
+#[test]
 fn least_cost_expands_each_state_of_a_large_map_once() {
     fn counts<C: TestCost>(units: fn(u64) -> C) -> [u64; 3] {
         let stats =

@@ -1,0 +1,74 @@
+//! What an engine holds between calls, and what a clone takes along.
+
+use std::sync::Arc;
+
+use spielbaum::{Beam, DepthFirst, IdaStar, LeastCost, Limits, Problem, Status, StopReason, Zero};
+
+use super::limits::cancelled;
+
+/// An endless binary tree. Every state holds a share of one `Arc`, which so counts them.
+struct Counted;
+
+impl Problem for Counted {
+    type State = (u64, Arc<()>);
+    type Action = u64;
+    type Cost = u32;
+
+    fn actions(&self, _: &Self::State) -> impl IntoIterator<Item = u64> {
+        [1, 2]
+    }
+
+    fn apply(&self, (number, share): &Self::State, branch: &u64) -> (Self::State, u32) {
+        ((super::scramble(number.wrapping_add(*branch)), Arc::clone(share)), 1)
+    }
+
+    fn is_goal(&self, _: &Self::State) -> bool {
+        false
+    }
+}
+
+macro_rules! on_every_engine {
+    (|$engine:ident| $test:expr) => {
+        on_every_engine!($engine, $test, LeastCost::new(&Counted, Zero), IdaStar::new(&Counted, Zero),
+            DepthFirst::new(&Counted, Zero).with_table_size(1 << 30), Beam::new(&Counted, Zero))
+    };
+    ($engine:ident, $test:expr, $($made:expr),*) => {$({
+        let $engine = $made;
+        $test;
+    })*};
+}
+
+#[test]
+fn clear_frees_every_state() {
+    on_every_engine!(|engine| {
+        let (mut engine, start) = (engine, (0, Arc::new(())));
+        drop(engine.solve(&start, &Limits::none().with_nodes(100)).unwrap());
+        assert!(Arc::strong_count(&start.1) > 1);
+        engine.clear();
+        assert_eq!(Arc::strong_count(&start.1), 1);
+    });
+}
+
+#[test]
+fn freeing_the_last_search_keeps_to_the_limits_of_the_next() {
+    let (mut engine, start) = (LeastCost::new(Counted, Zero), (0, Arc::new(())));
+    drop(engine.solve(&start, &Limits::none().with_nodes(20_000)).unwrap());
+    let mut held = vec![Arc::strong_count(&start.1)];
+    while held.len() < 100 && held[held.len() - 1] > 10 {
+        let report = engine.solve(&start, &cancelled()).unwrap();
+        assert_eq!(report.status(), Status::Stopped(StopReason::Cancelled));
+        held.push(Arc::strong_count(&start.1));
+    }
+    assert!(held.len() < 100 && held.windows(2).all(|pair| pair[0] < pair[1] + 10_000), "{held:?}");
+    // The table of states goes first, and no faster.
+    assert!(held[3] >= held[0]);
+}
+
+#[test]
+fn a_clone_has_the_same_options() {
+    on_every_engine!(|engine| {
+        let mut clone = engine.with_ceiling(3).clone();
+        let report = clone.solve(&(0, Arc::new(())), &Limits::none().with_nodes(1000)).unwrap();
+        assert_eq!((report.status(), report.lower_bound()), (Status::AboveCeiling, 4));
+    });
+}
