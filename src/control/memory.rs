@@ -164,3 +164,17 @@ macro_rules! buffers {
 }
 
 buffers!(Vec, VecDeque, BinaryHeap where Ord);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_may_be_reached_but_not_passed() {
+        let mut memory = Memory::new(100);
+        let buffer = memory.allocate::<u32>(25).unwrap();
+        assert_eq!(memory.claim(1), Err(REFUSED));
+        memory.free(buffer);
+        assert_eq!((memory.claim(100), memory.peak()), (Ok(()), 100));
+    }
+}

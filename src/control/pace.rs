@@ -92,3 +92,43 @@ impl Pace {
         self.deadline.is_some_and(|deadline| now + self.way_back >= deadline)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOUR: Duration = Duration::from_secs(3600);
+
+    /// The steps of a beat and of a glance, after a beat of `steps` that began at `began`.
+    fn after_a_beat(time: Option<Duration>, steps: u32, began: Instant) -> (u32, u32) {
+        let mut pace = Pace::new(Instant::now(), time);
+        (pace.steps_per_beat, pace.last_beat) = (steps, began);
+        pace.beat();
+        assert!(pace.glances_to_beat * pace.steps() <= pace.steps_per_beat);
+        (pace.steps_per_beat, pace.steps())
+    }
+
+    #[test]
+    fn a_beat_doubles_while_steps_are_quick_and_shrinks_at_once_when_they_are_slow() {
+        let no_time_ago = Instant::now() + HOUR;
+        assert_eq!(after_a_beat(None, 100, no_time_ago), (200, 200));
+        assert_eq!(after_a_beat(None, 3000, no_time_ago), (4096, 4096));
+        assert!(after_a_beat(None, 1000, Instant::now() - 20 * BEAT).0 <= 50);
+    }
+
+    #[test]
+    fn glances_come_closer_as_the_deadline_nears() {
+        let glance = |time| after_a_beat(Some(time), 4096, Instant::now() + HOUR).1;
+        assert_eq!((glance(HOUR), glance(SLOWEST_SURPRISE)), (4096, 1));
+        assert!((500..1000).contains(&glance(1000 * SLOWEST_SURPRISE)));
+    }
+
+    #[test]
+    fn a_glance_is_late_when_the_way_back_takes_all_that_is_left() {
+        let is_late = |way_back| {
+            let pace = Pace::new(Instant::now(), Some(HOUR));
+            matches!(Pace { way_back, glances_to_beat: 2, ..pace }.read(), Reading::Late)
+        };
+        assert_eq!([Duration::ZERO, HOUR / 2, HOUR].map(is_late), [false, false, true]);
+    }
+}

@@ -56,3 +56,23 @@ impl Stride {
         self.has_overshot = true;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slow_growth_starts_leaps_and_an_overshoot_ends_them() {
+        let mut stride = Stride::default();
+        let doublings_after = |stride: &mut Stride, work| {
+            stride.completed(work);
+            stride.doublings()
+        };
+        assert_eq!(stride.budget(), u64::MAX);
+        let rising = [1000; 8].map(|work| doublings_after(&mut stride, work));
+        assert_eq!((rising, stride.budget()), ([0, 0, 0, 0, 1, 2, 3, 4], 8000));
+        stride.overshot();
+        let falling = [1000; 8].map(|work| doublings_after(&mut stride, work));
+        assert_eq!(falling, [2, 1, 0, 0, 0, 0, 1, 2]);
+    }
+}

@@ -172,3 +172,29 @@ fn threads_share_out_the_work_and_do_none_twice() {
         assert!((75_000..=100_000).contains(&stopped.stats().expanded()));
     }
 }
+
+#[test]
+fn clones_of_a_token_are_one_switch() {
+    let (token, other) = (CancelToken::new(), CancelToken::new());
+    let clone = token.clone();
+    token.cancel();
+    assert!(clone == token && clone.is_cancelled() && other != token && !other.is_cancelled());
+}
+
+#[test]
+fn progress_counts_the_work_of_every_thread_and_is_told_seldom() {
+    let (token, mut told) = (CancelToken::new(), Vec::new());
+    let (limits, engine) =
+        (Limits::none().with_cancel(token.clone()), Engine::DepthFirst { threads: 4, table: 0 });
+    let options = Options { ceiling: Some(40), ..Options::NONE };
+    let report = engine.solve_with(&slow_and_bushy(), &options, &limits, &mut |progress| {
+        told.push(*progress.stats());
+        if told.len() == 2 {
+            token.cancel();
+        }
+    });
+    let (last, all) = (told[1], *report.unwrap().stats());
+    assert!(last.elapsed() >= Duration::from_millis(200));
+    assert!((all.expanded() / 2..=all.expanded()).contains(&last.expanded()));
+    assert!((all.generated() / 2..=all.generated()).contains(&last.generated()));
+}
