@@ -221,6 +221,12 @@ mod tests {
     }
 
     #[test]
+    fn ids_survive_the_late_split_of_a_shallow_segment() {
+        // The first tags deepen the directory, while most of it points at a few segments.
+        finds_every_id_again(90_000, |id| Tag(Tag::of(&id).0 >> if id < 30_000 { 3 } else { 0 }));
+    }
+
+    #[test]
     fn ids_survive_a_poor_hash() {
         finds_every_id_again(7_000, |_| Tag(u32::MAX));
         finds_every_id_again(50_000, Tag);

@@ -109,3 +109,37 @@ impl Entry {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn learn(
+        entry: &mut Entry,
+        score: i32,
+        window: Window,
+        holds_anywhere: bool,
+    ) -> [Option<i32>; 2] {
+        entry.learn(Value::guessed(Score::from_estimate(score)), window, (5, 0), holds_anywhere);
+        [entry.lower, entry.upper].map(|bound| (bound.depth > 0).then(|| bound.score.value()))
+    }
+
+    #[test]
+    fn a_repetition_leaves_only_the_bound_that_its_draw_can_be_no_part_of() {
+        let kept =
+            [-1, 0, 1].map(|score| learn(&mut { Entry::UNKNOWN }, score, Window::FULL, false));
+        assert_eq!(kept, [[None, Some(-1)], [None, None], [Some(1), None]]);
+    }
+
+    #[test]
+    fn a_new_bound_drops_only_an_old_one_that_it_contradicts() {
+        let (mut entry, above) =
+            (Entry::UNKNOWN, |alpha| Window::above(Score::from_estimate(alpha)));
+        assert_eq!(learn(&mut entry, 3, above(5), true), [None, Some(3)]);
+        assert_eq!(learn(&mut entry, 1, above(0), true), [Some(1), Some(3)]);
+        assert_eq!(learn(&mut entry, 3, above(0), true), [Some(3), Some(3)]);
+        assert_eq!(learn(&mut entry, 4, above(0), true), [Some(4), None]);
+        assert_eq!(learn(&mut entry, 6, above(9), true), [Some(4), Some(6)]);
+        assert_eq!(learn(&mut entry, 2, above(9), true), [None, Some(2)]);
+    }
+}

@@ -2,7 +2,7 @@
 
 use spielbaum::{AlphaBeta, Error, Game, Limits, Minimax, Outcome, Player, Solver, Zero};
 
-use super::{ENGINES, Engine, Rules, Spot, alternating, end, max, min};
+use super::{ENGINES, Rules, Spot, alternating, end, max, min};
 
 const NONE: Limits = Limits::none();
 

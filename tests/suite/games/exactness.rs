@@ -104,3 +104,12 @@ fn minimax_without_a_depth_tells_how_far_it_looked() {
     let decision = Engine::Minimax { is_pruning: false }.search(&game, None, &NONE).unwrap();
     assert_eq!((decision.depth(), decision.score().winner()), (3, Some(Player::Max)));
 }
+
+#[test]
+fn at_depth_zero_the_score_is_the_estimate() {
+    let game = Rules::listed([Spot { estimate: 7, ..max(&[1]) }, end(2)]);
+    for engine in ENGINES {
+        let decision = engine.search(&game, Some(0), &NONE).unwrap();
+        assert_eq!((decision.score().value(), decision.is_exact()), (7, false));
+    }
+}

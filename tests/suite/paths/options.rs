@@ -273,3 +273,22 @@ fn update_is_given_the_parents_own_estimate_and_never_a_stand_in() {
     let report = LeastCost::new(graph, Countdown).solve(&0, &Limits::none()).unwrap();
     assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 7));
 }
+
+#[test]
+fn a_weighted_priority_that_reaches_infinity_hides_no_solution() {
+    let graph =
+        Graph::listed(2, &[(0, 1, 55_u8), (1, 2, 100)]).estimated(|state| 100 * state as u8);
+    for engine in ENGINES {
+        let report = solve(engine, &graph, &Options { weight: Some(2.0), ..Options::NONE });
+        assert_eq!(report.unwrap().solution().map(|solution| solution.cost()), Some(155));
+    }
+}
+
+#[test]
+fn every_engine_has_a_partial_path_on_any_number_of_threads() {
+    let graph = endless().estimated(|state| 1000 - state as u32);
+    for engine in ENGINES {
+        let report = engine.solve(&graph, &Limits::none().with_nodes(100)).unwrap();
+        assert!(report.partial_path().is_some_and(|path| path.estimate() < 1000), "{engine:?}");
+    }
+}
