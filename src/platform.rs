@@ -38,27 +38,41 @@ pub(crate) fn prefer_huge_pages<T>(buffer: &mut Vec<T>) {
     let _ = buffer;
 }
 
-/// A clock that is several times cheaper to read than `Instant`, but may be up to
-/// [`COARSE_CLOCK_LAG`] behind.
+/// A reading of [`coarse_clock`], good only for telling whether it has moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct CoarseTime(i64, i64);
+
+/// A clock that is several times cheaper to read than `Instant`, but moves only in ticks.
 #[inline]
-pub(crate) fn coarse_clock() -> Option<Duration> {
+pub(crate) fn coarse_clock() -> CoarseTime {
     #[cfg(target_os = "linux")]
-    {
-        let mut time = std::mem::MaybeUninit::<libc::timespec>::zeroed();
-        // SAFETY: the pointer is valid for the one `timespec` that the call writes, and zeros are
-        // a valid `timespec` too.
-        let (status, time) = unsafe {
-            let status = libc::clock_gettime(libc::CLOCK_MONOTONIC_COARSE, time.as_mut_ptr());
-            (status, time.assume_init())
-        };
-        (status == 0).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
-    }
+    return ask_coarse_clock(libc::clock_gettime).unwrap_or(CoarseTime(0, 0));
+    #[cfg(not(target_os = "linux"))]
+    CoarseTime(0, 0)
+}
+
+/// The length of a tick, or `None` if there is no coarse clock.
+pub(crate) fn coarse_tick() -> Option<Duration> {
+    #[cfg(target_os = "linux")]
+    return ask_coarse_clock(libc::clock_getres)
+        .map(|CoarseTime(seconds, nanoseconds)| Duration::new(seconds as u64, nanoseconds as u32));
     #[cfg(not(target_os = "linux"))]
     None
 }
 
-/// The coarse clock moves with the kernel's tick, which is 10 ms at its slowest.
-pub(crate) const COARSE_CLOCK_LAG: Duration = Duration::from_millis(10);
+#[cfg(target_os = "linux")]
+#[inline(always)]
+#[allow(clippy::unnecessary_cast, reason = "the fields are narrower on some targets")]
+fn ask_coarse_clock(
+    question: unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> libc::c_int,
+) -> Option<CoarseTime> {
+    let mut time = std::mem::MaybeUninit::<libc::timespec>::zeroed();
+    // SAFETY: the pointer is valid for the one `timespec` that either question writes, and zeros
+    // are a valid `timespec` too.
+    let (status, time) =
+        unsafe { (question(libc::CLOCK_MONOTONIC_COARSE, time.as_mut_ptr()), time.assume_init()) };
+    (status == 0).then_some(CoarseTime(time.tv_sec as i64, time.tv_nsec as i64))
+}
 
 /// Whether the system would now grant a mapping of `bytes`, such as a new stack.
 pub(crate) fn can_map(bytes: usize) -> bool {

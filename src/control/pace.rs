@@ -3,11 +3,12 @@
 //! Reading it costs more than a fast node does, so a search reads it on a *beat*: a number of
 //! steps that is adjusted until it lasts about [`BEAT`]. But a beat measured on fast steps is far
 //! too long if the user's code then turns slow. So under a time limit the search also *glances*
-//! at a cheap, coarse clock, more often as the deadline nears, and in the end at every step.
+//! at a cheap, coarse clock, more often as the deadline nears, and in the end at every step. While
+//! that clock stands still, less than one of its ticks has passed.
 
 use std::time::{Duration, Instant};
 
-use crate::platform::{COARSE_CLOCK_LAG, coarse_clock};
+use crate::platform::{CoarseTime, coarse_clock, coarse_tick};
 
 const BEAT: Duration = Duration::from_micros(50);
 const FIRST_BEAT_STEPS: u32 = 128;
@@ -16,11 +17,15 @@ const MOST_BEAT_STEPS: u32 = 4096;
 /// A step may take this long without warning, and the deadline is still met within one step.
 const SLOWEST_SURPRISE: Duration = Duration::from_millis(100);
 
+/// How late a step that turns slow may make the search, for the sake of cheaper glances.
+const SLACK: Duration = Duration::from_millis(1);
+
 #[derive(Clone, Debug)]
 pub(super) struct Pace {
     deadline: Option<Instant>,
-    /// Until the coarse clock shows this, the deadline cannot have passed.
-    safe_until: Option<Duration>,
+    tick: Duration,
+    /// While the coarse clock shows this, there is no need to read the other.
+    safe_while: Option<CoarseTime>,
     /// How long before the deadline the search must turn back, to have returned by then.
     pub(super) way_back: Duration,
     last_beat: Instant,
@@ -39,11 +44,10 @@ impl Pace {
     pub(super) fn new(started: Instant, time: Option<Duration>) -> Self {
         let deadline = time.and_then(|time| started.checked_add(time));
         let steps = if deadline.is_some() { 1 } else { FIRST_BEAT_STEPS };
-        let safe_until =
-            time.and_then(|time| coarse_clock()?.checked_add(time)?.checked_sub(COARSE_CLOCK_LAG));
         Self {
             deadline,
-            safe_until,
+            tick: deadline.and_then(|_| coarse_tick()).unwrap_or(Duration::MAX),
+            safe_while: None,
             way_back: Duration::ZERO,
             last_beat: started,
             steps_per_beat: steps,
@@ -64,32 +68,36 @@ impl Pace {
         if self.glances_to_beat == 0 {
             return self.beat();
         }
-        let is_safe = coarse_clock()
-            .zip(self.safe_until)
-            .is_some_and(|(now, safe)| now + self.way_back < safe);
-        if is_safe || !self.is_late(Instant::now()) { Reading::Early } else { Reading::Late }
+        if self.safe_while.is_some_and(|safe| safe == coarse_clock()) {
+            return Reading::Early;
+        }
+        if self.look_closely().1.is_zero() { Reading::Late } else { Reading::Early }
     }
 
+    /// The time, and how much is left before the search must turn back.
+    #[inline(never)]
+    fn look_closely(&mut self) -> (Instant, Duration) {
+        let Some(deadline) = self.deadline else { return (Instant::now(), Duration::MAX) };
+        let (coarse, now) = (coarse_clock(), Instant::now());
+        let left = deadline.saturating_duration_since(now + self.way_back);
+        self.safe_while = (left.saturating_add(SLACK) > self.tick).then_some(coarse);
+        (now, left)
+    }
+
+    #[inline(never)]
     pub(super) fn beat(&mut self) -> Reading {
-        let now = Instant::now();
+        let (now, left) = self.look_closely();
         let lasted = (now - self.last_beat).as_nanos().max(1);
         let fitting = u128::from(self.steps_per_beat) * BEAT.as_nanos() / lasted;
         let most = (2 * self.steps_per_beat).min(MOST_BEAT_STEPS);
         self.last_beat = now;
         self.steps_per_beat = fitting.clamp(1, most.into()) as u32;
 
-        let affordable = self.deadline.map_or(u128::MAX, |deadline| {
-            let left = deadline.saturating_duration_since(now + self.way_back);
-            left.as_millis() / SLOWEST_SURPRISE.as_millis()
-        });
+        let affordable = left.as_millis() / SLOWEST_SURPRISE.as_millis();
         self.steps_per_glance = affordable.clamp(1, self.steps_per_beat.into()) as u32;
         self.glances_to_beat = self.steps_per_beat / self.steps_per_glance;
 
-        if self.is_late(now) { Reading::Late } else { Reading::Beat(now) }
-    }
-
-    fn is_late(&self, now: Instant) -> bool {
-        self.deadline.is_some_and(|deadline| now + self.way_back >= deadline)
+        if left.is_zero() { Reading::Late } else { Reading::Beat(now) }
     }
 }
 

@@ -57,6 +57,8 @@ pub(super) struct Descent<P: Problem> {
     /// In a best-first pass, for each pending node the lowest total of it and those below it.
     floors: Vec<P::Cost>,
     seen: Store<P>,
+    /// The tables of the other threads of the last pass, kept as `seen` is.
+    pub(super) others_seen: Vec<Store<P>>,
     table_size: usize,
     table_bytes: usize,
     is_best_first: bool,
@@ -77,6 +79,7 @@ impl<P: Problem> Descent<P> {
             pending: Vec::new(),
             floors: Vec::new(),
             seen: Store::new(),
+            others_seen: Vec::new(),
             table_size: 0,
             table_bytes: 0,
             is_best_first: false,
@@ -90,7 +93,9 @@ impl<P: Problem> Descent<P> {
 
     /// Frees what an earlier call left. It was kept so as not to delay that call's answer.
     pub(super) fn discard<H>(&mut self, search: &mut Search<'_, '_, P, H>) -> Result<(), Halt> {
-        self.seen.discard(search.problem, search.meter)?;
+        for table in self.others_seen.iter_mut().chain([&mut self.seen]) {
+            table.discard(search.problem, search.meter)?;
+        }
         *self = Self::new();
         Ok(())
     }
@@ -360,6 +365,10 @@ impl<P: Problem> Descent<P> {
             self.path.extend(state, action, search.meter)?;
         }
         self.add_pending(search, subtrees.roots)
+    }
+
+    pub(super) fn into_table(self) -> Option<Store<P>> {
+        (self.table_bytes > 0).then_some(self.seen)
     }
 
     /// For when the ledger has handed its paths on, and learnt of the best solution elsewhere.

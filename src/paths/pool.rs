@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::descent::{Descent, Pass, Pending, Subtrees};
 use super::ledger::Ledger;
 use super::search::Search;
+use super::store::Store;
 use super::{ReportOf, lesser};
 use crate::control::{Halt, Listener, Meter, thread_count, work_together};
 use crate::{Cost, Heuristic, Problem};
@@ -89,6 +90,7 @@ where
         pass,
         unclaimed: vec![Subtrees::new(Vec::new(), vec![start])],
         floors: Vec::new(),
+        tables: Vec::new(),
         busy: 0,
         next_bound: P::Cost::INFINITY,
     };
@@ -97,11 +99,17 @@ where
         threads,
         search.meter,
         |meter| pool.work(descent, (problem, heuristic), meter, search.listener.reborrow()),
-        |meter| pool.work(&mut Descent::new(), (problem, heuristic), meter, Listener::none()),
+        |meter| {
+            let mut descent = Descent::new();
+            let end = pool.work(&mut descent, (problem, heuristic), meter, Listener::none());
+            pool.lock().tables.extend(descent.into_table());
+            end
+        },
     );
     let mut common = pool.lock();
     common.tell(&mut search.listener, search.meter);
     descent.next_bound = common.next_bound;
+    descent.others_seen.append(&mut common.tables);
     end
 }
 
@@ -116,6 +124,8 @@ struct Common<'a, P: Problem> {
     unclaimed: Vec<Subtrees<P>>,
     /// For each thread, a cost that no solution in its share of the work is below.
     floors: Vec<P::Cost>,
+    /// What the helpers leave. Freeing it would delay the answer.
+    tables: Vec<Store<P>>,
     busy: usize,
     next_bound: P::Cost,
     /// The cost of the last solution that the caller was told of.

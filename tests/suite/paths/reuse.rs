@@ -72,3 +72,11 @@ fn a_clone_has_the_same_options() {
         assert_eq!((report.status(), report.lower_bound()), (Status::AboveCeiling, 4));
     });
 }
+
+#[test]
+fn no_thread_delays_the_answer_by_freeing_its_table() {
+    let engine = DepthFirst::new(Counted, Zero).with_table_size(1 << 30).with_threads(4);
+    let (mut engine, start) = (engine.with_ceiling(16), (0, Arc::new(())));
+    let expanded = engine.solve(&start, &Limits::none()).unwrap().stats().expanded();
+    assert!(Arc::strong_count(&start.1) as u64 > expanded);
+}
