@@ -31,7 +31,8 @@ impl Limits {
 
     /// Stops once `time` has passed since the call began.
     ///
-    /// The engine reads the clock between calls of your code, and cannot break into one.
+    /// The engine reads the clock between calls of your code, and cannot break into one. A game
+    /// search that is tens of thousands of plies deep stops a little sooner, to be back in time.
     pub fn with_time(mut self, time: Duration) -> Self {
         self.time = Some(time);
         self
