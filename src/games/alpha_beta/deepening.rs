@@ -138,8 +138,11 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         let pass = Pass { root: self.root, only, depth, window: Window::FULL, needs_proof: false };
         let budget = self.stride.budget().saturating_sub(self.meter.expanded() - self.begun_at);
         let (value, line) = self.run(&pass, budget, on_beat)?;
-        let proof =
-            if value.is_exact() { Ok(true) } else { self.is_unbeatable(value, pass, on_beat) };
+        let proof = if value.is_exact() {
+            Ok(true)
+        } else {
+            self.is_unbeatable(value, line.first(), pass, on_beat)
+        };
         let score = value.score.seen_by(self.engine.rules.game.to_move(self.root));
         Ok(Scored {
             scored: ScoredMove { line, score, is_exact: proof == Ok(true) },
@@ -155,6 +158,7 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
     fn is_unbeatable(
         &mut self,
         value: Value,
+        best_move: Option<&G::Move>,
         pass: Pass<'_, G>,
         on_beat: OnBeat<'_>,
     ) -> Result<bool, Halt> {
@@ -174,8 +178,10 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         let is_mover_winning = value.score > Score::DRAW;
         let better_win = Window::above(score.seen_by(winner));
         let window = if is_mover_winning { better_win } else { better_win.negated() };
+        // It is no comfort to the loser that some other move than the chosen one holds out.
+        let only = if is_mover_winning { pass.only } else { best_move };
         let (bound, _) =
-            self.run(&Pass { window, needs_proof: true, ..pass }, u64::MAX, on_beat)?;
+            self.run(&Pass { only, window, needs_proof: true, ..pass }, u64::MAX, on_beat)?;
         Ok(match is_mover_winning {
             true => bound.is_ceiling() && bound.score <= value.score,
             false => bound.is_floor() && bound.score >= value.score,

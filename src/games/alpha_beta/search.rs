@@ -185,15 +185,19 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
                 continue;
             }
 
-            let value = self.try_move::<OPEN>(position, &child, window, !is_first)?;
+            let mut value = self.try_move::<OPEN>(position, &child, window, !is_first)?;
             if value.score >= window.beta {
                 best = value.cut_off();
                 entry.set_hint(index as usize);
                 self.candidates.note_cut(mv, ply);
                 break;
             }
+            let is_safer_tie = OPEN && !line.is_empty() && value.is_safer_tie_with(best);
+            if is_safer_tie {
+                value = self.confirm_floor(position, &child, window, value)?;
+            }
             best = best.or(value);
-            if OPEN && value.score > window.alpha {
+            if OPEN && (value.score > window.alpha || (is_safer_tie && value.is_floor())) {
                 window.alpha = value.score;
                 entry.set_hint(index as usize);
                 std::mem::swap(&mut line, &mut self.line);
@@ -205,6 +209,22 @@ impl<'a, 'limits, G: Game, H: Heuristic<G::State, i32>> Searcher<'a, 'limits, G,
             self.line = line;
         }
         Ok(best)
+    }
+
+    /// Searches again, for its line, a move that is proved to keep the score which the best so far
+    /// only seems to. A position may claim that floor only if its line then begins with this move.
+    #[cold]
+    fn confirm_floor(
+        &mut self,
+        parent: &Position<'_, G::State>,
+        state: &G::State,
+        window: Window,
+        value: Value,
+    ) -> Result<Value, Halt> {
+        let window = Window { alpha: value.score.negated().successor().negated(), ..window };
+        let again = self.try_move::<true>(parent, state, window, false)?;
+        let is_confirmed = again.score == value.score && again.is_floor();
+        Ok(if is_confirmed { value } else { Value::at_most(value.score, value.is_ceiling()) })
     }
 
     /// The value of the move to `state`, for the side that makes it.

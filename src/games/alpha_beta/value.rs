@@ -89,6 +89,11 @@ impl Value {
         self.proofs & CEILING != 0
     }
 
+    #[inline(always)]
+    pub(super) fn is_safer_tie_with(self, other: Self) -> bool {
+        self.score == other.score && self.is_floor() && !other.is_floor()
+    }
+
     pub(super) fn is_exact(self) -> bool {
         self.is_floor() && self.is_ceiling()
     }

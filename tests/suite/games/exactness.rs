@@ -113,3 +113,28 @@ fn at_depth_zero_the_score_is_the_estimate() {
         assert_eq!((decision.score().value(), decision.is_exact()), (7, false));
     }
 }
+
+#[test]
+fn an_exact_score_comes_with_a_move_that_keeps_it() {
+    // After move 1 Min can draw at once, so it soon looks no better than move 2. But Min can also win.
+    let tie = |payoff: i32| {
+        Rules::new(move |state| {
+            let spot = match state {
+                0 => max(&[1, 2]),
+                1 => min(&[3, 10]),
+                2 => min(&[3]),
+                3 => end(payoff),
+                15 => end(payoff - 1),
+                _ => min(&[state + 1]),
+            };
+            if state == 0 { Spot { range: payoff..=payoff, ..spot } } else { spot }
+        })
+    };
+    // The same where both moves lose, the first by more.
+    for game in [0, -1].into_iter().flat_map(|payoff| for_either_winner(|| tie(payoff))) {
+        for engine in ENGINES {
+            let decision = engine.search(&game, None, &NONE).unwrap();
+            assert_eq!((decision.line(), decision.is_exact()), (&[2, 3][..], true), "{engine:?}");
+        }
+    }
+}

@@ -153,6 +153,8 @@ proptest! {
             prop_assert_eq!(rank_of(whole.score()), oracle.after(whole.line()[0], depth));
             prop_assert!(whole.stopped().is_none() && (whole.is_exact() || (whole.depth() == depth && depth < 6)));
             prop_assert!(!whole.is_exact() || rank_of(whole.score()) == oracle.score(0, FOR_EVER));
+            let has_stopped_deepening = whole.is_exact() && matches!(engine, Engine::AlphaBeta { .. });
+            prop_assert!(!has_stopped_deepening || rank_of(whole.score()) == oracle.after(whole.line()[0], FOR_EVER));
             check_line(&spots, 0, whole.line(), whole.score());
             for nodes in 0..whole.stats().expanded() {
                 let decision = engine.search(&game, Some(depth), &Limits::none().with_nodes(nodes)).unwrap();
