@@ -52,31 +52,3 @@ stored_as!(
         }
     }
 );
-
-pub(crate) fn at_least_one<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Vec<T>, D::Error> {
-    Some(Vec::deserialize(deserializer)?)
-        .filter(|items| !items.is_empty())
-        .ok_or_else(|| D::Error::invalid_length(0, &"a move"))
-}
-
-/// An infinite bound is stored as none, since JSON has no infinity.
-pub(crate) mod bound {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::Cost;
-
-    pub(crate) fn serialize<S: Serializer, C: Cost + Serialize>(
-        bound: &C,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        (*bound < C::INFINITY).then_some(bound).serialize(serializer)
-    }
-
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>, C: Cost + Deserialize<'de>>(
-        deserializer: D,
-    ) -> Result<C, D::Error> {
-        Ok(Option::deserialize(deserializer)?.unwrap_or(C::INFINITY))
-    }
-}

@@ -1,7 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+
+use super::signal::Signal;
 
 /// When one call of an engine must stop.
 ///
@@ -31,7 +32,7 @@ impl Limits {
 
     /// Stops once `time` has passed since the call began.
     ///
-    /// The engine reads the clock between calls of your code, and cannot break into one. A game
+    /// The engine checks between calls of your code, and cannot break into one. A game
     /// search that is tens of thousands of plies deep stops a little sooner, to be back in time.
     pub fn with_time(mut self, time: Duration) -> Self {
         self.time = Some(time);
@@ -79,8 +80,8 @@ impl Limits {
 /// assert!(decision.best_move().is_some());
 /// # Ok::<(), spielbaum::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
-pub struct CancelToken(pub(super) Arc<AtomicBool>);
+#[derive(Clone, Default)]
+pub struct CancelToken(pub(super) Arc<Signal>);
 
 impl CancelToken {
     /// A token that is not yet cancelled.
@@ -91,13 +92,19 @@ impl CancelToken {
 
     /// Stops every search, running or yet to start, whose [`Limits`] hold this token.
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.0.cancel();
     }
 
     /// Whether [`cancel`](Self::cancel) has been called.
     #[must_use]
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.0.read().is_none()
+    }
+}
+
+impl fmt::Debug for CancelToken {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("CancelToken").field(&self.is_cancelled()).finish()
     }
 }
 

@@ -1,15 +1,21 @@
 //! Counts a search's work and holds it to its limits.
+//!
+//! A search calls [`Meter::step`] between calls of the user's code, and [`Meter::expand`] for each
+//! node. Both cost the same with limits as without: whatever needs attention changes the
+//! [`Signal`] or falls on the next checkpoint.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::pace::{Pace, Reading};
-use super::team::Team;
-use super::{Error, Limits, Memory, Stats, StopReason};
-use crate::platform::prefer_huge_pages;
+use super::clock::Clock;
+use super::signal::Signal;
+use super::threads::SharedBudget;
+use super::{Error, Limits, Stats, StopReason};
+use crate::util::platform::prefer_huge_pages;
+use crate::util::{Memory, OutOfMemory};
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// No signal has this value, so a meter that expects it checks its limits at the next step.
+const CHECK_NOW: u64 = u64::MAX;
 
 /// Why a search is unwinding. It is one byte, so passing it up with `?` costs next to nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,89 +29,79 @@ pub(crate) enum Halt {
     Failed,
 }
 
+impl From<OutOfMemory> for Halt {
+    fn from(_: OutOfMemory) -> Self {
+        Self::Stopped(StopReason::Memory)
+    }
+}
+
 /// Aligned, so that no other thread shares a cache line with its counters.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[repr(align(128))]
-pub(crate) struct Meter<'limits> {
+pub(crate) struct Meter {
     pub(crate) memory: Memory,
+    signal: Arc<Signal>,
+    /// The signal as it was when the limits were last checked.
+    signal_seen: u64,
     expanded: u64,
     generated: u64,
-    /// The lower of `node_limit` and `pause_at`, so that an expansion makes one comparison.
-    next_hurdle: u64,
+    /// The lowest of the next three, so that an expansion makes one comparison.
+    checkpoint: u64,
     node_limit: u64,
     pause_at: u64,
-    steps_to_reading: u32,
-    cancelled: &'limits AtomicBool,
-    has_beat: bool,
+    poll_at: u64,
     is_limited: bool,
-    pace: Pace,
-    started: Instant,
-    last_progress: Instant,
-    last_beat: Instant,
+    clock: Clock,
     /// The work of the earlier calls that this one resumes.
     earlier: Stats,
     error: Option<Error>,
-    team: Option<Membership>,
+    /// On several threads: their budget, and how much of this meter's counts it has been told.
+    shared: Option<(Arc<SharedBudget>, [u64; 2])>,
 }
 
-#[derive(Debug)]
-struct Membership {
-    team: Arc<Team>,
-    /// How much of this meter's counts the team's totals include.
-    shared: (u64, u64),
-}
-
-impl<'limits> Meter<'limits> {
-    pub(crate) fn new(limits: &'limits Limits) -> Self {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        let started = Instant::now();
-        let pace = Pace::new(started, limits.time);
-        let node_limit = limits.nodes.unwrap_or(u64::MAX);
+impl Meter {
+    pub(crate) fn new(limits: &Limits) -> Self {
+        let clock = Clock::start(limits.time);
+        let (node_limit, poll_at) = (limits.nodes.unwrap_or(u64::MAX), clock.expansions_per_poll());
         Self {
             memory: Memory::new(limits.memory.unwrap_or(usize::MAX)),
+            signal: limits.cancel.clone().unwrap_or_default().0,
+            signal_seen: CHECK_NOW,
             expanded: 0,
             generated: 0,
-            next_hurdle: node_limit,
+            checkpoint: node_limit.min(poll_at),
             node_limit,
             pause_at: u64::MAX,
-            steps_to_reading: pace.steps(),
-            cancelled: limits.cancel.as_ref().map_or(&NEVER, |token| &token.0),
-            has_beat: false,
+            poll_at,
             is_limited: *limits != Limits::none(),
-            pace,
-            started,
-            last_progress: started,
-            last_beat: started,
+            clock,
             earlier: Stats::default(),
             error: None,
-            team: None,
+            shared: None,
         }
     }
 
-    /// Carries on the statistics of an earlier call. Limits count from this one.
-    pub(crate) fn resuming(self, earlier: Stats) -> Self {
-        Self { earlier, ..self }
+    /// Carries on the statistics of an earlier call, which left `bytes` held. The other limits
+    /// count from this call.
+    pub(crate) fn resume(&mut self, earlier: Stats, bytes: usize) {
+        self.earlier = earlier;
+        self.memory.adopt(bytes);
     }
 
     /// Call before each piece of work that may take time, above all a call of the user's code.
     #[inline(always)]
     pub(crate) fn step(&mut self) -> Result<(), Halt> {
-        self.steps_to_reading -= 1;
-        if self.steps_to_reading == 0 || self.cancelled.load(Ordering::Relaxed) {
-            return self.read_clock();
-        }
-        Ok(())
+        if u64::from(self.signal.peek()) == self.signal_seen { Ok(()) } else { self.check_limits() }
     }
 
-    /// Call before listing a state's actions or moves.
+    /// Call before listing a state's actions or moves. Some 20,000 times a second it gives `true`,
+    /// which is a *poll*: the moment to report progress and to talk to other threads.
     #[inline(always)]
-    pub(crate) fn expand(&mut self) -> Result<(), Halt> {
+    pub(crate) fn expand(&mut self) -> Result<bool, Halt> {
         self.step()?;
-        if self.expanded >= self.next_hurdle {
-            self.clear_hurdle()?;
-        }
+        let is_poll = self.expanded >= self.checkpoint && self.pass_checkpoint()?;
         self.expanded += 1;
-        Ok(())
+        Ok(is_poll)
     }
 
     /// Call before making a child.
@@ -125,20 +121,69 @@ impl<'limits> Meter<'limits> {
         self.generated -= 1;
     }
 
-    /// Call before a piece of work that takes far longer than a step, such as moving a table.
-    pub(crate) fn long_step(&mut self) -> Result<(), Halt> {
-        let reading = self.pace.beat();
-        self.act_on(reading)
+    #[cold]
+    #[inline(never)]
+    fn check_limits(&mut self) -> Result<(), Halt> {
+        self.signal_seen = CHECK_NOW;
+        // Read first: an interrupt that comes after the checks below must differ from it.
+        let signal = self.signal.read().ok_or(Halt::Stopped(StopReason::Cancelled))?;
+        if self.clock.is_late(&self.signal) {
+            return Err(Halt::Stopped(StopReason::Time));
+        }
+        if self.shared.as_ref().is_some_and(|(budget, _)| budget.is_aborted()) {
+            return Err(Halt::Done);
+        }
+        if !self.clock.needs_watching() {
+            self.signal_seen = signal.into();
+        }
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn pass_checkpoint(&mut self) -> Result<bool, Halt> {
+        if self.expanded >= self.node_limit {
+            match self.shared.as_ref().map_or(0, |(budget, _)| budget.draw_nodes()) {
+                0 => return Err(Halt::Stopped(StopReason::Nodes)),
+                drawn => self.node_limit += drawn,
+            }
+        }
+        if self.expanded >= self.pause_at {
+            return Err(Halt::Paused);
+        }
+        let is_poll = self.expanded >= self.poll_at;
+        if is_poll {
+            self.poll()?;
+        }
+        self.checkpoint = self.node_limit.min(self.pause_at).min(self.poll_at);
+        Ok(is_poll)
+    }
+
+    /// A thread that waits, and so expands nothing, calls this itself.
+    pub(crate) fn poll(&mut self) -> Result<(), Halt> {
+        self.clock.note_poll();
+        self.poll_at = self.expanded + self.clock.expansions_per_poll();
+        if let Some((budget, told)) = &mut self.shared {
+            budget.add_counts([self.expanded - told[0], self.generated - told[1]]);
+            *told = [self.expanded, self.generated];
+        }
+        // The alarm knows nothing of the time to unwind, and on a busy machine it can be late.
+        self.check_limits()
+    }
+
+    /// Makes [`expand`](Self::expand) give [`Halt::Paused`] after so many more expansions.
+    pub(crate) fn pause_after(&mut self, expansions: u64) {
+        self.pause_at = self.expanded.saturating_add(expansions);
+        self.checkpoint = self.checkpoint.min(self.pause_at);
     }
 
     /// Makes a time limit stop the search so much sooner.
-    #[inline]
-    pub(crate) fn allow_for_way_back(&mut self, time: Duration) {
-        self.pace.way_back = time;
+    pub(super) fn allow_for_unwinding(&mut self, time: Duration) {
+        self.clock.unwind_time = time;
     }
 
-    pub(super) fn read_clock_soon(&mut self) {
-        self.steps_to_reading = 1;
+    pub(super) fn take_progress_turn(&mut self) -> bool {
+        self.clock.take_progress_turn()
     }
 
     /// A `Vec` of `length` items, filled a little at a time so that limits hold meanwhile.
@@ -155,67 +200,11 @@ impl<'limits> Meter<'limits> {
             if buffer.len() == length {
                 return Ok(buffer);
             }
-            if let Err(halt) = self.long_step() {
+            if let Err(halt) = self.step() {
                 self.memory.free(buffer);
                 return Err(halt);
             }
         }
-    }
-
-    #[inline(never)]
-    #[cold]
-    fn read_clock(&mut self) -> Result<(), Halt> {
-        let reading = self.pace.read();
-        self.act_on(reading)
-    }
-
-    #[inline]
-    fn act_on(&mut self, reading: Reading) -> Result<(), Halt> {
-        self.steps_to_reading = self.pace.steps();
-        if self.cancelled.load(Ordering::Relaxed) {
-            return Err(Halt::Stopped(StopReason::Cancelled));
-        }
-        match reading {
-            Reading::Early => Ok(()),
-            Reading::Late => Err(Halt::Stopped(StopReason::Time)),
-            Reading::Beat(now) => {
-                (self.has_beat, self.last_beat) = (true, now);
-                self.check_in()
-            }
-        }
-    }
-
-    #[cold]
-    fn clear_hurdle(&mut self) -> Result<(), Halt> {
-        if self.expanded >= self.node_limit {
-            match self.team.as_ref().map_or(0, |member| member.team.draw_nodes()) {
-                0 => return Err(Halt::Stopped(StopReason::Nodes)),
-                drawn => self.node_limit += drawn,
-            }
-        }
-        self.next_hurdle = self.node_limit.min(self.pause_at);
-        if self.expanded >= self.pause_at { Err(Halt::Paused) } else { Ok(()) }
-    }
-
-    /// Makes [`expand`](Self::expand) give [`Halt::Paused`] after so many more expansions.
-    pub(crate) fn pause_after(&mut self, expansions: u64) {
-        self.pause_at = self.expanded.saturating_add(expansions);
-        self.next_hurdle = self.node_limit.min(self.pause_at);
-    }
-
-    /// True once for each beat, some 20,000 times a second: the moment for a search's chores.
-    #[inline(always)]
-    pub(crate) fn take_beat(&mut self) -> bool {
-        self.has_beat && std::mem::take(&mut self.has_beat)
-    }
-
-    /// True when the progress closure is owed a sign of life.
-    pub(crate) fn take_progress_turn(&mut self) -> bool {
-        let is_due = self.last_beat - self.last_progress >= PROGRESS_INTERVAL;
-        if is_due {
-            self.last_progress = self.last_beat;
-        }
-        is_due
     }
 
     /// Whether the caller set any limit.
@@ -247,73 +236,65 @@ impl<'limits> Meter<'limits> {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let (mut expanded, mut generated) = (self.expanded, self.generated);
-        if let Some(Membership { team, shared }) = &self.team {
-            let totals = team.totals();
-            expanded += totals.0 - shared.0;
-            generated += totals.1 - shared.1;
-        }
+        let others = self.shared.as_ref().map_or([0, 0], |(budget, told)| {
+            let totals = budget.counts();
+            [totals[0] - told[0], totals[1] - told[1]]
+        });
         Stats {
-            expanded: self.earlier.expanded + expanded,
-            generated: self.earlier.generated + generated,
-            elapsed: self.earlier.elapsed + self.started.elapsed(),
+            expanded: self.earlier.expanded + self.expanded + others[0],
+            generated: self.earlier.generated + self.generated + others[1],
+            elapsed: self.earlier.elapsed + self.clock.elapsed(),
             peak_memory: self.earlier.peak_memory.max(self.memory.peak()),
         }
     }
 }
 
 /// Sharing one set of limits among threads.
-impl<'limits> Meter<'limits> {
-    /// Pools the nodes that are left, for this meter and those of [`helper`](Self::helper).
-    pub(super) fn form_team(&mut self, size: usize) -> Arc<Team> {
-        let team = Arc::new(Team::new(size, self.node_limit - self.expanded));
-        let shared = (self.expanded, self.generated);
-        team.add_counts(shared);
-        self.team = Some(Membership { team: Arc::clone(&team), shared });
-        (self.node_limit, self.next_hurdle) = (self.expanded, self.expanded);
-        team
-    }
-
-    /// A meter for another thread, which may hold `bytes` of what this one may.
-    pub(super) fn helper(&mut self, team: &Arc<Team>, bytes: usize) -> Self {
-        self.memory.lend(bytes);
-        Self {
+impl Meter {
+    /// Meters for `helpers` more threads. All draw their nodes from one budget, and have equal
+    /// shares of the memory that is left.
+    pub(super) fn fork(&mut self, helpers: usize) -> (Arc<SharedBudget>, Vec<Self>) {
+        let nodes = self.node_limit - self.expanded;
+        let budget = Arc::new(SharedBudget::new(helpers + 1, nodes, Arc::clone(&self.signal)));
+        let bytes = self.memory.available() / (helpers + 1);
+        let helper = Self {
             memory: Memory::new(bytes),
             expanded: 0,
             generated: 0,
-            next_hurdle: 0,
+            checkpoint: 0,
             node_limit: 0,
-            pause_at: self.pause_at - self.expanded.min(self.pause_at),
-            pace: self.pace.clone(),
-            error: None,
-            team: Some(Membership { team: Arc::clone(team), shared: (0, 0) }),
-            ..*self
-        }
+            pause_at: self.pause_at.saturating_sub(self.expanded),
+            poll_at: self.clock.expansions_per_poll(),
+            shared: Some((Arc::clone(&budget), [0, 0])),
+            ..self.clone()
+        };
+        self.memory.lend(helpers * bytes);
+        (self.node_limit, self.checkpoint) = (self.expanded, self.expanded);
+        self.shared = Some((Arc::clone(&budget), [self.expanded, self.generated]));
+        budget.add_counts([self.expanded, self.generated]);
+        (budget, vec![helper; helpers])
     }
 
-    /// Leaves the team, and takes over all that the helpers did and had left.
-    pub(super) fn dissolve(&mut self, team: &Team, helpers: Vec<Self>) {
-        self.team = None;
-        self.node_limit += team.nodes_left();
-        let mut helpers_peak = 0;
+    /// Takes over all that the helpers did and had left.
+    pub(super) fn join(&mut self, helpers: Vec<Self>) {
+        self.node_limit += self.shared.take().map_or(0, |(budget, _)| budget.nodes_left());
+        self.memory.take_back(helpers.iter().map(|helper| &helper.memory));
         for helper in helpers {
             self.expanded += helper.expanded;
             self.generated += helper.generated;
             self.node_limit += helper.node_limit;
             self.error = self.error.take().or(helper.error);
-            helpers_peak += helper.memory.peak();
-            self.memory.take_back(&helper.memory);
         }
-        self.memory.adopt(helpers_peak);
-        self.memory.release(helpers_peak);
-        self.next_hurdle = self.node_limit.min(self.pause_at);
+        self.poll_at = self.expanded + self.clock.expansions_per_poll();
     }
 
-    /// Tells the team of the work done, and learns whether to go on.
-    fn check_in(&mut self) -> Result<(), Halt> {
-        let Some(Membership { team, shared }) = &mut self.team else { return Ok(()) };
-        team.add_counts((self.expanded - shared.0, self.generated - shared.1));
-        *shared = (self.expanded, self.generated);
-        if team.is_recalled() { Err(Halt::Done) } else { Ok(()) }
+    pub(super) fn threads(&self) -> usize {
+        self.shared.as_ref().map_or(1, |(budget, _)| budget.threads)
+    }
+}
+
+impl AsMut<Self> for Meter {
+    fn as_mut(&mut self) -> &mut Self {
+        self
     }
 }

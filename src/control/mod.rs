@@ -1,21 +1,22 @@
-//! Limits, counting, progress and errors: written once, and shared by every engine.
+//! Limits, counting, progress, threads and errors: written once, and shared by every engine.
 
+mod clock;
 mod error;
 mod limits;
-mod memory;
 mod meter;
-mod pace;
 mod progress;
+mod schedule;
+mod signal;
+mod stack;
 mod stats;
-mod stride;
-mod team;
+mod threads;
 
 pub use error::Error;
 pub use limits::{CancelToken, Limits, StopReason};
-pub(crate) use memory::{Memory, allocated_bytes};
 pub(crate) use meter::{Halt, Meter};
-pub(crate) use progress::Listener;
 pub use progress::Progress;
+pub(crate) use progress::{Listener, OnPoll};
+pub(crate) use schedule::Schedule;
+pub(crate) use stack::{Recursion, StackGuard, size_of_result, with_stack_room};
 pub use stats::Stats;
-pub(crate) use stride::Stride;
-pub(crate) use team::{thread_count, work_together};
+pub(crate) use threads::Threads;

@@ -38,12 +38,15 @@ impl<T> Progress<T> {
     }
 
     /// Whether this call brings a better solution, a newly completed depth or a narrower range,
-    /// and is not just a sign of life.
+    /// and is not just one of the regular calls in between.
     #[must_use]
     pub fn is_improvement(&self) -> bool {
         self.is_improvement
     }
 }
+
+/// What the calling thread of a search does on each poll.
+pub(crate) type OnPoll<'a> = &'a mut dyn FnMut(&mut Meter);
 
 /// The caller's progress closure, if there is one.
 pub(crate) struct Listener<'closure, T>(Option<&'closure mut dyn FnMut(&Progress<T>)>);
@@ -61,27 +64,21 @@ impl<'closure, T> Listener<'closure, T> {
         self.0.is_some()
     }
 
-    pub(crate) fn reborrow(&mut self) -> Listener<'_, T> {
-        Listener(self.0.as_mut().map(|closure| &mut **closure as _))
-    }
-
-    pub(crate) fn improved(&mut self, progress: &mut Progress<T>, meter: &mut Meter<'_>) {
+    pub(crate) fn improved(&mut self, progress: &mut Progress<T>, meter: &mut Meter) {
         self.tell(progress, meter, true);
     }
 
-    /// Gives a sign of life, if one is due.
-    pub(crate) fn beat(&mut self, progress: &mut Progress<T>, meter: &mut Meter<'_>) {
+    /// Call on each poll. Reports progress if that is due.
+    pub(crate) fn poll(&mut self, progress: &mut Progress<T>, meter: &mut Meter) {
         if meter.take_progress_turn() {
             self.tell(progress, meter, false);
         }
     }
 
-    fn tell(&mut self, progress: &mut Progress<T>, meter: &mut Meter<'_>, is_improvement: bool) {
+    fn tell(&mut self, progress: &mut Progress<T>, meter: &mut Meter, is_improvement: bool) {
         if let Some(closure) = &mut self.0 {
             (progress.stats, progress.is_improvement) = (meter.stats(), is_improvement);
             closure(progress);
-            // The closure may have taken any time.
-            meter.read_clock_soon();
         }
     }
 }

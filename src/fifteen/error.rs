@@ -1,4 +1,4 @@
-use crate::text::{MOST_BYTES, MOST_ERRORS, line_prefix};
+use crate::util::text::{MOST_BYTES, MOST_ERRORS, line_prefix};
 
 /// Why some tiles or some text make no board. Its message names the cause, and the line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

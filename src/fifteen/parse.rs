@@ -11,7 +11,7 @@ use std::str::FromStr;
 use self::line::{Line, Row};
 use super::error::Fault;
 use super::{Board, BoardError};
-use crate::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines};
+use crate::util::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines};
 
 /// Sixteen tiles and a size such as `4 x 4`.
 const MOST_WORDS_IN_A_BOARD: usize = 19;

@@ -145,6 +145,6 @@ impl Heuristic<Board, u32> for PatternDatabase {
 /// An empty table that is quick to read at random.
 fn table_with_capacity(entries: usize) -> Vec<u8> {
     let mut table = Vec::with_capacity(entries);
-    crate::platform::prefer_huge_pages(&mut table);
+    crate::util::platform::prefer_huge_pages(&mut table);
     table
 }

@@ -1,22 +1,23 @@
-//! The engine to play with, as callers see it. [`deepening`] chooses the passes, and [`search`]
-//! makes each.
+//! The engine to play with, as callers see it. [`deepening`] chooses the passes, and the
+//! recursion that makes each, principal-variation search, is in [`pvs`].
 
 mod deepening;
 mod entry;
-mod ordering;
+mod horizon;
 mod pass;
-mod repetition;
-mod search;
+mod pvs;
 mod value;
 
 use std::fmt;
 
 use self::deepening::Deepening;
-use self::pass::{Rules, Runner};
-use self::repetition::Repetitions;
-use super::table::Table;
-use crate::control::{Listener, Meter, thread_count};
-use crate::{Analysis, Decision, Error, Game, Heuristic, Limits, Progress};
+use self::pass::{AlphaBetaPasses, Rules};
+use super::parts::ply_bytes;
+use super::parts::repetition::Repetitions;
+use super::parts::table::Table;
+use super::{Analysis, Decision};
+use crate::control::{Error, Limits, Listener, Meter, Progress, Schedule, with_stack_room};
+use crate::model::{Game, Heuristic};
 
 const DEFAULT_TABLE_SIZE: usize = 64 << 20;
 
@@ -42,24 +43,17 @@ const DEFAULT_TABLE_SIZE: usize = 64 << 20;
 /// assert!(decision.is_exact());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias = "negamax", alias = "pvs", alias = "negascout", alias = "iterative deepening")]
 pub struct AlphaBeta<G: Game, H> {
-    rules: Rules<G, H>,
+    passes: AlphaBetaPasses<G, H>,
     depth: Option<u32>,
-    threads: usize,
-    runner: Runner<G, H>,
-    table: Table<3>,
 }
 
 impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// An engine for `game`, which asks `heuristic` where it has to stop short of the end.
     pub fn new(game: G, heuristic: H) -> Self {
-        Self {
-            rules: Rules { game, heuristic, quiescence: 0, repetitions: None },
-            depth: None,
-            threads: 1,
-            runner: pass::run_alone,
-            table: Table::new(DEFAULT_TABLE_SIZE),
-        }
+        let rules = Rules { game, heuristic, quiescence: 0, repetitions: None };
+        Self { passes: AlphaBetaPasses::new(rules, DEFAULT_TABLE_SIZE), depth: None }
     }
 
     /// Looks at most `plies` moves ahead. Without this it deepens until the score is exact or a
@@ -74,7 +68,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// estimate instead. The default is 0.
     #[must_use]
     pub fn with_quiescence(mut self, plies: u32) -> Self {
-        self.rules.quiescence = plies;
+        self.passes.shared.rules.quiescence = plies;
         self.clear();
         self
     }
@@ -87,8 +81,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// out of the table.
     #[must_use]
     pub fn with_repetition_draws(mut self, is_draw: bool) -> Self {
-        self.rules.repetitions =
-            is_draw.then(|| self.rules.repetitions.take().unwrap_or(Repetitions::after::<()>([])));
+        self.passes.shared.rules.repetitions = is_draw.then(|| {
+            self.passes.shared.rules.repetitions.take().unwrap_or(Repetitions::after::<()>([]))
+        });
         self.clear();
         self
     }
@@ -96,8 +91,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// Lets the table grow to at most `bytes`; the default is 64 MiB. It starts at 16 KiB and
     /// grows with the work. With less than that there is no table.
     #[must_use]
-    pub fn with_table_size(self, bytes: usize) -> Self {
-        Self { table: Table::new(bytes), ..self }
+    pub fn with_table_size(mut self, bytes: usize) -> Self {
+        self.passes.shared.table = Table::new(bytes);
+        self
     }
 
     /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
@@ -105,14 +101,13 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// An exact score is the same as on one thread. The counts, and which of several equally
     /// good moves comes back, vary from run to run.
     #[must_use]
-    pub fn with_threads(self, threads: usize) -> Self
+    pub fn with_threads(mut self, threads: usize) -> Self
     where
         G: Game<State: Send + Sync, Move: Send + Sync> + Sync,
         H: Sync,
     {
-        let threads = thread_count(threads);
-        let runner = if threads > 1 { pass::run_together } else { pass::run_alone };
-        Self { threads, runner, ..self }
+        self.passes.set_threads(threads);
+        self
     }
 
     /// Names the positions that the game has been through, in place of any named before, and so
@@ -122,17 +117,17 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     where
         G::State: 'a,
     {
-        self.rules.repetitions = Some(Repetitions::after(positions));
+        self.passes.shared.rules.repetitions = Some(Repetitions::after(positions));
     }
 
     /// Forgets all that earlier calls found out. The options and the history stay.
     pub fn clear(&mut self) {
-        self.table.clear();
+        self.passes.shared.table.clear();
     }
 
     /// The game that this engine was given.
     pub fn game(&self) -> &G {
-        &self.rules.game
+        &self.passes.shared.rules.game
     }
 
     /// Chooses a move.
@@ -145,7 +140,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         state: &G::State,
         limits: &Limits,
     ) -> Result<Decision<G::Move>, Error> {
-        self.deepening(state, limits).decide(Listener::none())
+        self.call(state, limits, |call| call.decide(Listener::none()))
     }
 
     /// [`search`](Self::search), telling `progress` of each completed depth.
@@ -159,7 +154,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Decision<G::Move>>),
     ) -> Result<Decision<G::Move>, Error> {
-        self.deepening(state, limits).decide(Listener::new(&mut progress))
+        self.call(state, limits, |call| call.decide(Listener::new(&mut progress)))
     }
 
     /// Scores every legal move. That takes longer than [`search`](Self::search), which needs to
@@ -184,7 +179,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         state: &G::State,
         limits: &Limits,
     ) -> Result<Analysis<G::Move>, Error> {
-        self.deepening(state, limits).analyse(Listener::none())
+        self.call(state, limits, |call| call.analyse(Listener::none()))
     }
 
     /// [`analyse`](Self::analyse), telling `progress` of each completed depth.
@@ -198,31 +193,39 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Analysis<G::Move>>),
     ) -> Result<Analysis<G::Move>, Error> {
-        self.deepening(state, limits).analyse(Listener::new(&mut progress))
+        self.call(state, limits, |call| call.analyse(Listener::new(&mut progress)))
     }
 
-    fn deepening<'a>(&'a mut self, root: &'a G::State, limits: &'a Limits) -> Deepening<'a, G, H> {
-        let mut meter = Meter::new(limits);
-        self.table.begin_call(&mut meter);
-        self.table.forget_work();
-        Deepening::new(self, root, meter)
+    fn call<T>(
+        &mut self,
+        root: &G::State,
+        limits: &Limits,
+        question: impl FnOnce(Deepening<'_, G, H>) -> T,
+    ) -> T {
+        let (Self { passes, depth }, mut meter) = (self, Meter::new(limits));
+        passes.shared.table.begin_call(&mut meter);
+        passes.shared.table.forget_work();
+        with_stack_room(ply_bytes(&passes.shared.rules.game, root), || {
+            let (max_depth, schedule) = (*depth, Schedule::default());
+            question(Deepening { passes, root, max_depth, meter, schedule, begun_at: 0 })
+        })
     }
 }
 
 /// A clone has the same game, heuristic, options and history, and an empty table.
 impl<G: Game + Clone, H: Clone> Clone for AlphaBeta<G, H> {
     fn clone(&self) -> Self {
-        Self { rules: self.rules.clone(), table: Table::new(self.table.most_bytes()), ..*self }
+        Self { passes: self.passes.clone(), ..*self }
     }
 }
 
 impl<G: Game, H> fmt::Debug for AlphaBeta<G, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("AlphaBeta").field("depth", &self.depth))
-            .field("quiescence", &self.rules.quiescence)
-            .field("repetition_draws", &self.rules.repetitions.is_some())
-            .field("table_size", &self.table.most_bytes())
-            .field("threads", &self.threads)
+            .field("quiescence", &self.passes.shared.rules.quiescence)
+            .field("repetition_draws", &self.passes.shared.rules.repetitions.is_some())
+            .field("table_size", &self.passes.shared.table.max_bytes())
+            .field("threads", &self.passes.threads())
             .finish_non_exhaustive()
     }
 }

@@ -1,4 +1,5 @@
-use crate::{Player, Progress, Score, Stats, StopReason};
+use crate::control::{Progress, Stats, StopReason};
+use crate::model::{Player, Score};
 
 /// Every legal move with its own true score, all from one completed depth.
 ///
@@ -67,7 +68,7 @@ impl<Move> Analysis<Move> {
 #[cfg_attr(feature = "serde", serde(bound(deserialize = "Move: serde::Deserialize<'de>")))]
 pub struct ScoredMove<Move> {
     /// Never empty.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::stored::at_least_one"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "at_least_one"))]
     pub(super) line: Vec<Move>,
     pub(super) score: Score,
     pub(super) is_exact: bool,
@@ -112,4 +113,13 @@ impl<Move> Progress<Analysis<Move>> {
     pub fn depth(&self) -> u32 {
         self.so_far.depth()
     }
+}
+
+#[cfg(feature = "serde")]
+fn at_least_one<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
+    Some(<Vec<T> as serde::Deserialize>::deserialize(deserializer)?)
+        .filter(|items| !items.is_empty())
+        .ok_or_else(|| serde::de::Error::invalid_length(0, &"a move"))
 }

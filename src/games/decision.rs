@@ -1,7 +1,7 @@
 use std::fmt;
 
-use crate::control::{Halt, Meter};
-use crate::{Error, Game, Progress, Score, Stats, StopReason};
+use crate::control::{Error, Halt, Meter, Progress, Stats, StopReason};
+use crate::model::{Game, Score};
 
 /// The move that a game search chose, and why.
 ///
@@ -79,11 +79,7 @@ impl<Move> Decision<Move> {
         Ok(Self { line, score, depth: 0, is_exact, stopped: None, stats: Stats::default() })
     }
 
-    pub(super) fn concluded(
-        self,
-        end: Result<(), Halt>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Self, Error> {
+    pub(super) fn concluded(self, end: Result<(), Halt>, meter: &mut Meter) -> Result<Self, Error> {
         Ok(Self { stopped: meter.stop_reason(end)?, stats: meter.stats(), ..self })
     }
 }

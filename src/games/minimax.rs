@@ -1,14 +1,57 @@
-//! Minimax and alpha-beta as the textbook has them. The algorithm is [`Walk::value`].
+//! Minimax and alpha-beta as the textbook has them.
+
+mod backup;
 
 use std::fmt;
 
-use super::conceivable_scores;
-use super::stack::{Recursion, Stack};
-use crate::control::{Halt, Listener, Meter};
-use crate::tree::{GameRecorder, GameWitness};
-use crate::{
-    Decision, Error, Game, GameNote, Heuristic, Limits, Player, Progress, Recording, Score, Tree,
+use self::backup::Backup;
+use super::Decision;
+use super::parts::{mate_distance_bounds, ply_bytes};
+use crate::control::{
+    Error, Halt, Limits, Listener, Meter, Progress, Recursion, StackGuard, with_stack_room,
 };
+use crate::model::{Game, Heuristic, Player, Score};
+
+impl<G: Game, H: Heuristic<G::State, i32>, O: GameObserver<G>> Search<'_, '_, G, H, O> {
+    /// The algorithm: what `state` is worth, `ply` moves below the root.
+    ///
+    /// Higher up, Max is already sure of `alpha` and Min of `beta`. Once they meet, one of the two
+    /// would never let the game come here, so the remaining moves cannot matter.
+    fn minimax(
+        &mut self,
+        state: &G::State,
+        ply: u32,
+        mut alpha: Score,
+        mut beta: Score,
+    ) -> Result<Score, Halt> {
+        let Minimax { game, depth, is_pruning, .. } = self.engine;
+        if let Some(payoff) = game.payoff(state) {
+            return Ok(self.score_payoff(payoff, ply));
+        }
+        if Some(ply) == *depth {
+            return Ok(self.score_estimate(state, ply));
+        }
+
+        let player = game.to_move(state);
+        self.expand(player, ply)?;
+        let mut best = if player == Player::Max { Score::LOWEST } else { Score::HIGHEST };
+        let mut moves = game.moves(state).into_iter();
+        while let Some(mv) = moves.next() {
+            let score = self.after_move((state, player), mv, (alpha, beta), |search, child| {
+                search.minimax(child, ply + 1, alpha, beta)
+            })?;
+            match player {
+                Player::Max => (best, alpha) = (best.max(score), alpha.max(score)),
+                Player::Min => (best, beta) = (best.min(score), beta.min(score)),
+            }
+            if *is_pruning && alpha >= beta {
+                self.cut(player, moves);
+                break;
+            }
+        }
+        self.require_move(ply).map(|()| best)
+    }
+}
 
 /// The textbook algorithm: Max takes the highest of its children's values and Min the lowest,
 /// down to a fixed depth, in the game's own move order.
@@ -28,6 +71,7 @@ use crate::{
 /// assert_eq!((decision.score().value(), decision.stats().generated()), (1, 35));
 /// # Ok::<(), spielbaum::Error>(())
 /// ```
+#[doc(alias = "alpha-beta pruning")]
 #[derive(Clone)]
 pub struct Minimax<G, H> {
     game: G,
@@ -97,46 +141,42 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
         self.run(state, limits, Listener::new(&mut progress), &mut ())
     }
 
-    /// [`search`](Self::search), and the [`Tree`] that it searched, to draw or to walk.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`search`](Self::search).
-    pub fn record(
-        &mut self,
-        state: &G::State,
-        limits: &Limits,
-        recording: Recording,
-    ) -> Result<(Decision<G::Move>, Tree<G::State, G::Move, GameNote<G::Move>>), Error> {
-        let mut recorder = GameRecorder::new(&self.game, state, self.is_pruning, recording);
-        let decision = self.run(state, limits, Listener::none(), &mut recorder)?;
-        let tree = recorder.finish(&decision);
-        Ok((decision, tree))
+    pub(crate) fn is_pruning(&self) -> bool {
+        self.is_pruning
     }
 
-    fn run(
+    pub(crate) fn run(
         &self,
         state: &G::State,
         limits: &Limits,
         listener: Listener<'_, Decision<G::Move>>,
-        witness: &mut impl GameWitness<G>,
+        observer: &mut impl GameObserver<G>,
     ) -> Result<Decision<G::Move>, Error> {
-        let meter = Meter::new(limits);
+        let (meter, ply_bytes) = (Meter::new(limits), ply_bytes(&self.game, state));
         // The textbook estimates only leaves, so the root is asked only if its estimate may be shown.
         let may_show_root = meter.is_limited() || listener.is_listening() || self.depth == Some(0);
         let estimate = || if may_show_root { self.heuristic.estimate(state) } else { 0 };
-        let mut fallback = Decision::unsearched(&self.game, state, estimate)?;
+        let mut fallback =
+            with_stack_room(ply_bytes, || Decision::unsearched(&self.game, state, estimate))?;
         if fallback.is_exact {
             fallback.score = (self.score_of)(fallback.score.value(), 0);
         }
         let is_searchable = !fallback.is_exact && self.depth != Some(0);
-        let (stack, progress) = (Stack::for_states::<G::State>(), Progress::new(fallback));
-        let mut walk = Walk { engine: self, meter, stack, listener, progress, witness, deepest: 0 };
-        let end = if is_searchable { walk.decide(state) } else { Ok(()) };
+        let mut search = Search {
+            engine: self,
+            meter,
+            stack: StackGuard::new(ply_bytes),
+            listener,
+            progress: Progress::new(fallback),
+            observer,
+            backups: Vec::new(),
+            deepest: 0,
+        };
+        let end = if is_searchable { search.decide(state) } else { Ok(()) };
         if matches!(end, Err(Halt::Stopped(_))) && !may_show_root {
-            walk.progress.so_far.score = Score::from_estimate(self.heuristic.estimate(state));
+            search.progress.so_far.score = Score::from_estimate(self.heuristic.estimate(state));
         }
-        walk.progress.so_far.concluded(end, &mut walk.meter)
+        search.progress.so_far.concluded(end, &mut search.meter)
     }
 }
 
@@ -148,82 +188,44 @@ impl<G, H> fmt::Debug for Minimax<G, H> {
     }
 }
 
+/// Is told what a minimax search does. The usual observer is `()`, which compiles to nothing.
+pub(crate) trait GameObserver<G: Game> {
+    /// The search goes down `mv` to `child`, with this window.
+    #[inline(always)]
+    fn enter(&mut self, _mv: &G::Move, _child: &G::State, _alpha: Score, _beta: Score) {}
+
+    /// The position being searched drops the rest of its moves.
+    #[inline(always)]
+    fn cut(&mut self, _skipped: impl Iterator<Item = G::Move>) {}
+
+    /// The position being searched has its score.
+    #[inline(always)]
+    fn leave(&mut self, _score: Score) {}
+}
+
+impl<G: Game> GameObserver<G> for () {}
+
 /// One call of [`Minimax::search`].
-struct Walk<'a, 'closure, G: Game, H, W> {
+struct Search<'a, 'closure, G: Game, H, O> {
     engine: &'a Minimax<G, H>,
-    meter: Meter<'a>,
-    stack: Stack,
+    meter: Meter,
+    stack: StackGuard,
     listener: Listener<'closure, Decision<G::Move>>,
     progress: Progress<Decision<G::Move>>,
-    witness: &'a mut W,
+    observer: &'a mut O,
+    /// For each position from the root to the one being searched.
+    backups: Vec<Backup<G::Move>>,
     deepest: u32,
 }
 
-impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H, W> {
-    /// What `state` is worth, `ply` moves below the root.
-    ///
-    /// Higher up, Max is already sure of `alpha` and Min of `beta`. Once they meet, one of the two
-    /// would never let the game come here, so the remaining moves cannot matter.
-    fn value(
-        &mut self,
-        state: &G::State,
-        ply: u32,
-        mut alpha: Score,
-        mut beta: Score,
-    ) -> Result<Value<G::Move>, Halt> {
-        if self.stack.is_low() {
-            return self.with_more_stack(|walk| walk.value(state, ply, alpha, beta));
-        }
-        let Minimax { game, heuristic, depth, is_pruning, score_of } = self.engine;
-        if let Some(payoff) = game.payoff(state) {
-            return Ok(Value::certain(score_of(payoff, ply)));
-        }
-        if Some(ply) == *depth {
-            let truth = conceivable_scores(game.payoff_range(state), ply);
-            return Ok(Value {
-                truth,
-                ..Value::certain(Score::from_estimate(heuristic.estimate(state)))
-            });
-        }
-
-        self.expand(ply)?;
-        let player = game.to_move(state);
-        let mut best = Value::certain(Score::LOWEST.seen_by(player));
-        let mut moves = game.moves(state).into_iter();
-        while let Some(mv) = moves.next() {
-            self.meter.generate()?;
-            let child = game.play(state, &mv);
-            self.witness.enter(&mv, &child, alpha, beta);
-            let value = self.value(&child, ply + 1, alpha, beta)?;
-            self.witness.leave(value.score);
-            best.consider(player, mv, value);
-            match player {
-                Player::Max => alpha = alpha.max(best.score),
-                Player::Min => beta = beta.min(best.score),
-            }
-            if *is_pruning && alpha >= beta {
-                self.witness.cut(moves);
-                best.allow_for_unseen_moves(player);
-                break;
-            }
-            if ply == 0 {
-                self.progress.so_far.line = best.line.last().cloned().into_iter().collect();
-            }
-        }
-        if best.line.is_empty() { Err(self.meter.fail(Error::NoMoves { ply })) } else { Ok(best) }
-    }
-
-    fn expand(&mut self, ply: u32) -> Result<(), Halt> {
-        self.deepest = self.deepest.max(ply + 1);
-        if self.meter.take_beat() {
-            self.listener.beat(&mut self.progress, &mut self.meter);
-        }
-        self.meter.expand()
-    }
-
+/// All that the textbook leaves out: limits, progress, the line and the proof.
+impl<G: Game, H: Heuristic<G::State, i32>, O: GameObserver<G>> Search<'_, '_, G, H, O> {
     fn decide(&mut self, state: &G::State) -> Result<(), Halt> {
-        let Value { score, mut line, truth } =
-            self.with_more_stack(|walk| walk.value(state, 0, Score::LOWEST, Score::HIGHEST))?;
+        let score = self.on_guarded_stack(|search| {
+            search.meter.memory.reserve(&mut search.backups, 1)?;
+            search.minimax(state, 0, Score::LOWEST, Score::HIGHEST)
+        })?;
+        let Backup { mut line, truth, .. } = self.backups.swap_remove(0);
         line.reverse();
         let (depth, is_exact) =
             (self.engine.depth.unwrap_or(self.deepest), truth == (score, score));
@@ -231,45 +233,72 @@ impl<G: Game, H: Heuristic<G::State, i32>, W: GameWitness<G>> Walk<'_, '_, G, H,
         self.listener.improved(&mut self.progress, &mut self.meter);
         Ok(())
     }
-}
 
-impl<'a, G: Game, H, W> Recursion<'a> for Walk<'a, '_, G, H, W> {
-    fn stack(&mut self) -> (&mut Stack, &mut Meter<'a>) {
-        (&mut self.stack, &mut self.meter)
-    }
-}
-
-/// A backed-up value.
-struct Value<Move> {
-    score: Score,
-    /// The moves that lead to the score, the last first.
-    line: Vec<Move>,
-    /// The range that the score would lie in if the search went on to the end of the game.
-    truth: (Score, Score),
-}
-
-impl<Move> Value<Move> {
-    fn certain(score: Score) -> Self {
-        Self { score, line: Vec::new(), truth: (score, score) }
+    fn score_payoff(&mut self, payoff: i32, ply: u32) -> Score {
+        let score = (self.engine.score_of)(payoff, ply);
+        self.backups.push(Backup::leaf(score, (score, score)));
+        score
     }
 
-    /// Takes `mv`, which leads to `child`, if `player` prefers it to the moves so far.
-    fn consider(&mut self, player: Player, mv: Move, child: Self) {
-        let choose = match player {
-            Player::Max => Score::max,
-            Player::Min => Score::min,
+    fn score_estimate(&mut self, state: &G::State, ply: u32) -> Score {
+        let truth = mate_distance_bounds(self.engine.game.payoff_range(state), ply);
+        let score = Score::from_estimate(self.engine.heuristic.estimate(state));
+        self.backups.push(Backup::leaf(score, truth));
+        score
+    }
+
+    fn expand(&mut self, player: Player, ply: u32) -> Result<(), Halt> {
+        self.deepest = self.deepest.max(ply + 1);
+        self.backups.push(Backup::before_any_move(player));
+        self.meter.memory.reserve(&mut self.backups, 1)?;
+        if self.meter.expand()? {
+            self.listener.poll(&mut self.progress, &mut self.meter);
+        }
+        Ok(())
+    }
+
+    /// Plays `mv`, and gives what `search` makes of the position after it.
+    #[inline(always)]
+    fn after_move(
+        &mut self,
+        (state, player): (&G::State, Player),
+        mv: G::Move,
+        (alpha, beta): (Score, Score),
+        search: impl FnOnce(&mut Self, &G::State) -> Result<Score, Halt>,
+    ) -> Result<Score, Halt> {
+        self.meter.generate()?;
+        let child = self.engine.game.play(state, &mv);
+        self.observer.enter(&mv, &child, alpha, beta);
+        let score = match self.is_stack_full()? {
+            true => self.on_new_segment(|this| search(this, &child))?,
+            false => search(self, &child)?,
         };
-        self.truth = (choose(self.truth.0, child.truth.0), choose(self.truth.1, child.truth.1));
-        if choose(self.score, child.score) != self.score {
-            (self.score, self.line) = (child.score, child.line);
-            self.line.push(mv);
+        self.observer.leave(score);
+        if let (Some(child), Some(parent)) = (self.backups.pop(), self.backups.last_mut()) {
+            parent.consider(player, mv, child);
         }
+        if let [root] = &self.backups[..] {
+            self.progress.so_far.line = root.line.last().cloned().into_iter().collect();
+        }
+        Ok(score)
     }
 
-    fn allow_for_unseen_moves(&mut self, player: Player) {
-        match player {
-            Player::Max => self.truth.1 = Score::HIGHEST,
-            Player::Min => self.truth.0 = Score::LOWEST,
+    fn cut(&mut self, player: Player, skipped: impl Iterator<Item = G::Move>) {
+        self.observer.cut(skipped);
+        self.backups.last_mut().into_iter().for_each(|last| last.allow_for_unseen_moves(player));
+    }
+
+    fn require_move(&mut self, ply: u32) -> Result<(), Halt> {
+        match self.backups[ply as usize].line.is_empty() {
+            true => Err(self.meter.fail(Error::NoMoves { ply })),
+            false => Ok(()),
         }
+    }
+}
+
+impl<G: Game, H, O> Recursion for Search<'_, '_, G, H, O> {
+    #[inline(always)]
+    fn guard(&mut self) -> (&mut StackGuard, &mut Meter) {
+        (&mut self.stack, &mut self.meter)
     }
 }

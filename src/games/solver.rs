@@ -1,13 +1,21 @@
-//! The exact solver, as callers see it: it narrows the range of the pay-off, one [`probe`] at a time.
+//! The exact solver. It narrows the range of the pay-off by one [`null_window`] search at a time,
+//! and [`root`] chooses what each of them asks.
 
-mod probe;
+mod bounds;
+mod null_window;
+mod root;
 
 use std::fmt;
 
-use self::probe::{Bounds, Probe, Runner};
-use super::table::{Table, signature};
-use crate::control::{Halt, Listener, Meter, thread_count};
-use crate::{Error, Game, Limits, Player, Progress, Stats, Verdict};
+use self::bounds::Bounds;
+use self::null_window::{Probe, search_probe};
+use self::root::{Question, Root};
+use super::Verdict;
+use super::parts::passes::{Passes, Shared};
+use super::parts::ply_bytes;
+use super::parts::table::{Table, signature};
+use crate::control::{Error, Limits, Listener, Meter, Progress, Stats, with_stack_room};
+use crate::model::Game;
 
 const DEFAULT_TABLE_SIZE: usize = 256 << 20;
 
@@ -32,43 +40,24 @@ const DEFAULT_TABLE_SIZE: usize = 256 << 20;
 /// assert_eq!(verdict.payoff(), Some(0));
 /// # Ok::<(), spielbaum::Error>(())
 /// ```
+#[doc(alias = "mtd", alias = "null window")]
 pub struct Solver<G: Game> {
-    game: G,
-    threads: usize,
-    runner: Runner<G>,
-    table: Table<1>,
+    passes: Passes<G, Probe<G::State>, (i32, usize), 1>,
     last_root: Option<Root>,
-}
-
-/// What has been proved of the position that a call is about.
-#[derive(Clone, Copy)]
-struct Root {
-    signature: u64,
-    bounds: Bounds,
-    /// The best known move, as a place among the candidates.
-    best: usize,
-    /// The pay-off that it is proved to reach or better.
-    secures: i32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Question {
-    Payoff,
-    Outcome,
 }
 
 impl<G: Game> Solver<G> {
     /// A solver for `game`. Pass `&game` to keep it.
     pub fn new(game: G) -> Self {
-        let table = Table::new(DEFAULT_TABLE_SIZE);
-        Self { game, threads: 1, runner: probe::run_alone, table, last_root: None }
+        Self { passes: Passes::new(game, DEFAULT_TABLE_SIZE), last_root: None }
     }
 
     /// Lets the table grow to at most `bytes`; the default is 256 MiB. It starts at 16 KiB and
     /// grows with the work. With less than that there is no table.
     #[must_use]
-    pub fn with_table_size(self, bytes: usize) -> Self {
-        Self { table: Table::new(bytes), ..self }
+    pub fn with_table_size(mut self, bytes: usize) -> Self {
+        self.passes.shared.table = Table::new(bytes);
+        self
     }
 
     /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
@@ -76,24 +65,23 @@ impl<G: Game> Solver<G> {
     /// The pay-off is the same as on one thread. The counts, and which of several equally good
     /// moves comes back, vary from run to run.
     #[must_use]
-    pub fn with_threads(self, threads: usize) -> Self
+    pub fn with_threads(mut self, threads: usize) -> Self
     where
         G: Game<State: Send + Sync, Move: Send + Sync> + Sync,
     {
-        let threads = thread_count(threads);
-        let runner = if threads > 1 { probe::run_together } else { probe::run_alone };
-        Self { threads, runner, ..self }
+        self.passes.set_threads(threads);
+        self
     }
 
     /// Forgets all that earlier calls found out.
     pub fn clear(&mut self) {
-        self.table.clear();
+        self.passes.shared.table.clear();
         self.last_root = None;
     }
 
     /// The game that this engine was given.
     pub fn game(&self) -> &G {
-        &self.game
+        &self.passes.shared.rules
     }
 
     /// Finds the pay-off that best play reaches from `state`.
@@ -151,55 +139,50 @@ impl<G: Game> Solver<G> {
         question: Question,
         state: &G::State,
         limits: &Limits,
+        listener: Listener<'_, Verdict<G::Move>>,
+    ) -> Result<Verdict<G::Move>, Error> {
+        let meter = Meter::new(limits);
+        if let Some(payoff) = self.passes.shared.rules.payoff(state) {
+            let (lowest, highest, stats) = (payoff, payoff, meter.stats());
+            return Ok(Verdict { lowest, highest, best_move: None, stopped: None, stats });
+        }
+        let ply_bytes = ply_bytes(&self.passes.shared.rules, state);
+        with_stack_room(ply_bytes, || self.narrow(question, state, meter, listener))
+    }
+
+    /// The algorithm: ask "is the pay-off at least *t*?" until `question` is answered.
+    fn narrow(
+        &mut self,
+        question: Question,
+        state: &G::State,
+        mut meter: Meter,
         mut listener: Listener<'_, Verdict<G::Move>>,
     ) -> Result<Verdict<G::Move>, Error> {
-        let mut meter = Meter::new(limits);
-        if let Some(payoff) = self.game.payoff(state) {
-            let stats = meter.stats();
-            return Ok(Verdict {
-                lowest: payoff,
-                highest: payoff,
-                best_move: None,
-                stopped: None,
-                stats,
-            });
-        }
-        let moves: Vec<_> = self.game.candidate_moves(state).into_iter().collect();
-        if moves.is_empty() {
-            return Err(Error::NoMoves { ply: 0 });
-        }
-        self.table.begin_call(&mut meter);
-        let mover = self.game.to_move(state);
-        let mut root = self.recall(state, mover);
+        let moves: Vec<_> = self.passes.shared.rules.candidate_moves(state).into_iter().collect();
+        let first_move = moves.first().ok_or(Error::NoMoves { ply: 0 })?;
         let verdict = |root: &Root| Verdict {
-            lowest: root.bounds.lowest,
-            highest: root.bounds.highest,
-            best_move: moves.get(root.best).or(moves.first()).cloned(),
+            lowest: root.bounds.lower,
+            highest: root.bounds.upper,
+            best_move: Some(moves.get(root.best_move).unwrap_or(first_move).clone()),
             stopped: None,
             stats: Stats::default(),
         };
-
+        self.passes.shared.table.begin_call(&mut meter);
+        let mut root = self.recall(state);
         let mut progress = Progress::new(verdict(&root));
-        let mut probes = 0;
+
         let end = loop {
-            if root.bounds.lowest > root.bounds.highest {
+            if root.bounds.lower > root.bounds.upper {
                 self.clear();
                 return Err(Error::WrongPayoffRange);
             }
-            let Some(threshold) = root.next_threshold(question, mover, probes) else {
-                break Ok(());
-            };
-            let probe = Probe { game: &self.game, root: state, threshold, threads: self.threads };
-            let found = self.table.run(&mut meter, u64::MAX, |table, meter| {
-                (self.runner)(&probe, table, meter, &mut |meter| {
-                    listener.beat(&mut progress, meter)
-                })
-            });
-            match found {
-                Ok((bound, index)) => root.learn(threshold, bound, index, mover),
-                Err(halt) => break Err::<(), Halt>(halt),
+            let Some(threshold) = root.next_threshold(question) else { break Ok(()) };
+            let on_poll = &mut |meter: &mut Meter| listener.poll(&mut progress, meter);
+            let probe = Probe { root: state.clone(), threshold };
+            match self.passes.run(search_probe, (&probe, u64::MAX), &mut meter, on_poll) {
+                Ok((bound, best_move)) => root.learn(threshold, bound, best_move),
+                Err(halt) => break Err(halt),
             }
-            probes += 1;
             progress.so_far = verdict(&root);
             listener.improved(&mut progress, &mut meter);
         };
@@ -207,77 +190,28 @@ impl<G: Game> Solver<G> {
         Ok(Verdict { stopped: meter.stop_reason(end)?, stats: meter.stats(), ..progress.so_far })
     }
 
-    fn recall(&self, state: &G::State, mover: Player) -> Root {
-        let signature = signature(state);
+    /// What is known of `state` before any search.
+    fn recall(&self, state: &G::State) -> Root {
+        let (Shared { rules: game, table, .. }, signature) =
+            (&self.passes.shared, signature(state));
         self.last_root.filter(|root| root.signature == signature).unwrap_or_else(|| {
-            let bounds =
-                Bounds::of(self.game.payoff_range(state)).narrowed(self.table.get(signature));
-            let secures = if mover == Player::Max { i32::MIN } else { i32::MAX };
-            Root { signature, bounds, best: 0, secures }
+            let bounds = Bounds::of(game.payoff_range(state)).narrowed(table.get(signature));
+            Root::new(signature, game.to_move(state), bounds)
         })
     }
-}
-
-impl Root {
-    /// Takes in that the pay-off is at least `bound` if that reaches `threshold`, else at most.
-    fn learn(&mut self, threshold: i32, bound: i32, index: usize, mover: Player) {
-        let is_reached = bound >= threshold;
-        self.bounds = self.bounds.with(bound, is_reached);
-        if is_reached == (mover == Player::Max) {
-            (self.best, self.secures) = (index, bound);
-        }
-    }
-
-    /// The next *t* to ask "is the pay-off at least *t*?" of, if `question` is still open.
-    fn next_threshold(&self, question: Question, mover: Player, probes: u32) -> Option<i32> {
-        let Bounds { lowest, highest } = self.bounds;
-        let (lowest, highest) = match question {
-            Question::Payoff => (lowest, highest),
-            Question::Outcome => (lowest.signum(), highest.signum()),
-        };
-        if lowest < highest {
-            return Some(split(lowest, highest, probes));
-        }
-        // The range may have closed without showing a move that gets there.
-        let is_lost =
-            question == Question::Outcome && lowest == if mover == Player::Max { -1 } else { 1 };
-        match mover {
-            Player::Max => (!is_lost && self.secures < lowest).then_some(lowest),
-            Player::Min => (!is_lost && self.secures > highest).then(|| highest + 1),
-        }
-    }
-}
-
-/// A threshold above `lowest` and at most `highest`.
-fn split(lowest: i32, highest: i32, probes: u32) -> i32 {
-    let (low, high) = (i64::from(lowest), i64::from(highest));
-    let gallop = 1 << probes.saturating_sub(1).min(32);
-    let threshold = match (lowest, highest) {
-        // With no word from `payoff_range`, the middle is far from any real pay-off.
-        (i32::MIN, i32::MAX) => 1,
-        (_, i32::MAX) => low + gallop,
-        (i32::MIN, _) => high + 1 - gallop,
-        // Far from a draw `payoff_range` cuts most lines short, so such probes are the cheapest.
-        _ => match (low + high).div_euclid(2) {
-            middle @ ..=0 => middle.min(low / 2) + 1,
-            middle => middle.max(high / 2) + 1,
-        },
-    };
-    threshold.clamp(low + 1, high) as i32
 }
 
 /// A clone has the same game and options, and an empty table.
 impl<G: Game + Clone> Clone for Solver<G> {
     fn clone(&self) -> Self {
-        let table = Table::new(self.table.most_bytes());
-        Self { game: self.game.clone(), table, last_root: None, ..*self }
+        Self { passes: self.passes.clone(), last_root: None }
     }
 }
 
 impl<G: Game> fmt::Debug for Solver<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Solver").field("table_size", &self.table.most_bytes()))
-            .field("threads", &self.threads)
+        (f.debug_struct("Solver").field("table_size", &self.passes.shared.table.max_bytes()))
+            .field("threads", &self.passes.threads())
             .finish_non_exhaustive()
     }
 }

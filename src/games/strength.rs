@@ -2,7 +2,8 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 
-use crate::{Analysis, Error, ScoredMove};
+use super::{Analysis, ScoredMove};
+use crate::control::Error;
 
 /// A seeded way to pick among analysed moves: from perfect, with variety among equally good
 /// moves, down to random.

@@ -1,7 +1,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::{Player, Progress, Stats, StopReason};
+use crate::control::{Progress, Stats, StopReason};
+use crate::model::Player;
 
 /// How a game ends, leaving the margin aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

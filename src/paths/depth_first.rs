@@ -1,15 +1,44 @@
-//! Depth-first branch-and-bound: a single [`Descent`], best child first.
+//! Depth-first branch-and-bound.
 
 use std::fmt;
 
-use super::descent::{Descent, Pass, Pending};
-use super::ledger::Ledger;
-use super::pool::Threads;
-use super::search::Search;
-use super::terms::{Terms, solve_methods, terms_builders};
-use super::{ReportOf, Solved};
-use crate::control::{Listener, Meter};
-use crate::{Heuristic, Limits, Problem};
+use super::parts::options::{Options, option_builders};
+use super::parts::search::{Model, Search};
+use super::parts::stack::OpenNode;
+use super::parts::successors::Parent;
+use super::parts::worker::{Pass, Worker, Workers};
+use super::{Report, ReportOf};
+use crate::control::{Error, Halt, Limits, Listener, Progress, Threads};
+use crate::model::{Heuristic, Problem};
+
+/// The algorithm: always go on with the best child of the latest node, and prune each node that
+/// cannot beat the incumbent. A goal becomes the incumbent in `evaluate`.
+fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<'_, P, H>,
+    worker: &mut Worker<P>,
+) -> Result<(), Halt> {
+    while let Some(node) = worker.pop(search)? {
+        let (g, h) = (node.g, node.h);
+        // The incumbent may have improved since the node was pushed.
+        if search.bounds.prunes(node.f()) || !worker.enter(node, search)? {
+            continue;
+        }
+
+        search.expand()?;
+        let Worker { stack, path, .. } = worker;
+        let ((state, grandparent), depth, first_child) = (path.last_two(), path.len(), stack.len());
+        let parent = Parent { state, g, h };
+        for action in search.model.problem.actions(state) {
+            if let Some(child) = search.generate(&parent, action, grandparent)?
+                && let Ok(open) = search.evaluate(&parent, &child, || path.ancestors(depth))?
+            {
+                stack.push(OpenNode::child(child, open.h, depth), search)?;
+            }
+        }
+        stack.sort_best_first(first_child);
+    }
+    Ok(())
+}
 
 /// Depth-first branch-and-bound: a first solution at once and better ones after, in memory linear
 /// in the depth.
@@ -34,31 +63,61 @@ use crate::{Heuristic, Limits, Problem};
 /// assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 21));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias = "branch and bound", alias = "dfbnb", alias = "dfs")]
 pub struct DepthFirst<P: Problem, H> {
-    problem: P,
-    heuristic: H,
-    terms: Terms<P>,
-    table_size: usize,
-    threads: Threads<P, H>,
-    descent: Descent<P>,
+    model: Model<P, H>,
+    options: Options<P>,
+    workers: Workers<P, H>,
 }
 
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     /// An engine for `problem`, guided by `heuristic`. Pass `&problem` to keep it.
     pub fn new(problem: P, heuristic: H) -> Self {
-        let (terms, descent) = (Terms::default(), Descent::new());
-        Self { problem, heuristic, terms, table_size: 0, threads: Threads::ONE, descent }
+        Self {
+            model: Model { problem, heuristic },
+            options: Options::default(),
+            workers: Workers::new(),
+        }
     }
 
-    terms_builders!();
+    /// Searches for the cheapest way from `start` to a goal.
+    ///
+    /// # Errors
+    ///
+    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
+    /// or an invalid option. Reaching a limit is no error.
+    pub fn solve(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        self.call(start, limits, Listener::none())
+    }
+
+    /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn solve_with(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
+    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        self.call(start, limits, Listener::new(&mut progress))
+    }
+
+    option_builders!();
 
     /// Remembers the states that it has expanded, in about `bytes` at most, and skips one that it
     /// meets again at no lower cost. That pays where many paths lead to each state.
     ///
     /// The table grows with the work, and starts afresh when it is full. The default is none.
     #[must_use]
-    pub fn with_table_size(self, bytes: usize) -> Self {
-        Self { table_size: bytes, ..self }
+    pub fn with_table_size(mut self, bytes: usize) -> Self {
+        self.workers.table_size = bytes;
+        self
     }
 
     /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
@@ -66,55 +125,57 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     /// An optimal cost is the same as on one thread. The counts, and which of several equally
     /// good solutions comes back, vary from run to run. Each thread has a share of the table.
     #[must_use]
-    pub fn with_threads(self, threads: usize) -> Self
+    pub fn with_threads(mut self, threads: usize) -> Self
     where
         P: Problem<State: Send + Sync, Action: Send + Sync, Cost: Send + Sync> + Sync,
         H: Sync,
     {
-        Self { threads: Threads::new(threads), ..self }
+        self.workers.threads = Threads::new(threads);
+        self
     }
 
-    solve_methods!();
-
-    /// Frees the path and the table of the last search, which the engine otherwise holds until the next, so
-    /// that freeing memory never delays an answer.
+    /// Frees the path and the table of the last search. They are otherwise held until the next, so
+    /// that freeing them never delays an answer.
     pub fn clear(&mut self) {
-        self.descent = Descent::new();
+        self.workers = self.workers.fresh();
     }
 
-    fn run(
-        &mut self,
+    fn call<'a>(
+        &'a mut self,
         start: &P::State,
         limits: &Limits,
-        mut listener: Listener<'_, ReportOf<P>>,
-    ) -> Solved<P> {
-        let (mut ledger, mut meter) = (Ledger::new(self.terms.tolerance), Meter::new(limits));
-        let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
-        let mut search =
-            Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
-        let end = search.open(start, &self.terms)?.map_or(Ok(()), |costs| {
-            let root = Pending { state: start.clone(), action: None, costs, depth: 0 };
-            let pass = Pass::BestFirst { table_size: self.table_size };
-            self.descent.discard(&mut search)?;
-            self.threads.run(&mut self.descent, &mut search, root, pass)
-        });
-        ledger.conclude(end, &mut meter, false)
+        listener: Listener<'a, ReportOf<P>>,
+    ) -> Result<ReportOf<P>, Error> {
+        let Self { model, options, workers } = self;
+        model.call(|| {
+            let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
+            let end = h.map_or(Ok(()), |h| {
+                workers.begin_call(&mut search)?;
+                workers.run::<Self>(&mut search, OpenNode::root(start.clone(), h), None)
+            });
+            search.report(end, false)
+        })
+    }
+}
+
+impl<P: Problem, H: Heuristic<P::State, P::Cost>> Pass<P, H> for DepthFirst<P, H> {
+    fn run(search: &mut Search<'_, P, H>, worker: &mut Worker<P>) -> Result<(), Halt> {
+        branch_and_bound(search, worker)
     }
 }
 
 impl<P: Problem + Clone, H: Clone> Clone for DepthFirst<P, H> {
     fn clone(&self) -> Self {
-        let (problem, heuristic) = (self.problem.clone(), self.heuristic.clone());
-        let (terms, threads) = (self.terms.clone(), self.threads.clone());
-        Self { problem, heuristic, terms, threads, descent: Descent::new(), ..*self }
+        let (model, options) = (self.model.clone(), self.options.clone());
+        Self { model, options, workers: self.workers.fresh() }
     }
 }
 
 impl<P: Problem, H> fmt::Debug for DepthFirst<P, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("DepthFirst").field("options", &self.terms.tolerance))
-            .field("table_size", &self.table_size)
-            .field("threads", &self.threads.count)
+        (f.debug_struct("DepthFirst").field("options", &self.options.tolerance))
+            .field("table_size", &self.workers.table_size)
+            .field("threads", &self.workers.threads.count())
             .finish_non_exhaustive()
     }
 }

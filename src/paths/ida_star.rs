@@ -1,25 +1,101 @@
-//! Iterative-deepening A*. Each pass is a [`Descent`].
+//! Iterative-deepening A*.
+
+mod dive;
+mod thresholds;
 
 use std::fmt;
 
-use super::descent::{Descent, Pass, Pending};
-use super::ledger::Ledger;
-use super::pool::Threads;
-use super::search::{Costs, Search};
-use super::terms::{Terms, solve_methods, terms_builders};
-use super::{ReportOf, Solved};
-use crate::control::{Halt, Listener, Meter, Stride};
-use crate::{Cost, Heuristic, Limits, Problem};
+use self::dive::{Checks, Dive, Frame};
+use self::thresholds::Thresholds;
+use super::parts::lesser;
+use super::parts::options::{Options, option_builders};
+use super::parts::search::{Model, Search};
+use super::parts::stack::OpenNode;
+use super::parts::successors::Parent;
+use super::parts::worker::{Pass, Worker, Workers};
+use super::{Fate, Report, ReportOf};
+use crate::control::{Error, Halt, Limits, Listener, Progress, Threads};
+use crate::model::{Cost, Heuristic, Problem};
+
+/// The algorithm: search depth-first as far as a threshold on `f`, raise that to the lowest `f`
+/// that was beyond it, and start again.
+fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<'_, P, H>,
+    workers: &mut Workers<P, H>,
+    start: &P::State,
+    h: P::Cost,
+) -> Result<(), Halt> {
+    workers.begin_call(search)?;
+    let mut thresholds =
+        Thresholds::starting_at(search.bounds.tolerance.priority(P::Cost::ZERO, h, h));
+    while !search.bounds.is_solved() {
+        let threshold = thresholds.begin_pass(search);
+        let root = OpenNode::root(start.clone(), h);
+        match workers.run::<IdaStar<P, H>>(search, root, Some(threshold)) {
+            Ok(()) => thresholds.complete_pass(search, threshold),
+            Err(Halt::Paused) => thresholds.abandon_pass(),
+            Err(halt) => return Err(halt),
+        }
+    }
+    Ok(())
+}
+
+/// Searches all that is below `node` and within the threshold. A goal becomes the incumbent in
+/// `evaluate`, and ends the search if the earlier passes have shown that none is cheaper.
+fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<'_, P, H>,
+    dive: &mut Dive<'_, P>,
+    node: &Frame<'_, P>,
+    g: P::Cost,
+    h: P::Cost,
+) -> Result<(), Halt> {
+    dive.expand(search)?;
+    let parent = Parent { state: node.state, g, h };
+    for action in search.model.problem.actions(node.state) {
+        let Some(child) = search.generate(&parent, action, node.previous)? else { continue };
+        match search.evaluate(&parent, &child, || dive.ancestors(node))? {
+            Err(Fate::Goal) if search.bounds.is_solved() => return Err(Halt::Done),
+            Err(_) => {}
+            Ok(open) if open.priority > dive.threshold => {
+                search.bounds.next_threshold = lesser(search.bounds.next_threshold, open.priority);
+            }
+            Ok(open) if dive.must_defer(node, child.step, open.priority) => {
+                dive.defer(search, node, child, open.h)?;
+            }
+            Ok(open) => search_below(search, dive, &node.below(&child, search), child.g, open.h)?,
+        }
+    }
+    Ok(())
+}
+
+/// One pass on one thread. The root, and each node that [`Dive`] defers, comes off the stack to be
+/// checked for a cycle or a transposition.
+impl<P: Problem, H: Heuristic<P::State, P::Cost>> Pass<P, H> for IdaStar<P, H> {
+    fn run(search: &mut Search<'_, P, H>, worker: &mut Worker<P>) -> Result<(), Halt> {
+        let mut checks = Checks::default();
+        while let Some(node) = worker.pop(search)? {
+            let (g, h) = (node.g, node.h);
+            if !search.bounds.prunes(node.f()) && checks.count(worker.enter(node, search)?, search)
+            {
+                Dive::run(search, worker, &checks, |search, dive, top| {
+                    search_below(search, dive, top, g, h)
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
 
 /// Iterative-deepening A\*: the answers of [`LeastCost`](crate::LeastCost), in memory linear in
 /// the depth.
 ///
-/// It searches depth-first as far as a bound on cost so far + estimate, then raises the bound and
-/// starts again. Where that adds little work, as when all costs differ, it raises the bound in
+/// It searches depth-first as far as a threshold on cost so far + estimate, then raises that and
+/// starts again. Where this adds little work, as when all costs differ, it raises the threshold in
 /// leaps, and is still optimal.
 ///
 /// It remembers only the path that it is on. That makes it the fastest engine on puzzles, and a
-/// poor one where many paths lead to each state, as on a grid with walls.
+/// poor one where many paths lead to each state, as on a grid with walls, unless it is given a
+/// [table](Self::with_table_size).
 ///
 /// ```
 /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};
@@ -31,135 +107,127 @@ use crate::{Cost, Heuristic, Limits, Problem};
 /// assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 31));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias = "idastar", alias = "iterative deepening")]
 pub struct IdaStar<P: Problem, H> {
-    problem: P,
-    heuristic: H,
-    terms: Terms<P>,
-    threads: Threads<P, H>,
-    descent: Descent<P>,
+    model: Model<P, H>,
+    options: Options<P>,
+    workers: Workers<P, H>,
 }
 
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
     /// An engine for `problem`, guided by `heuristic`. Pass `&problem` to keep it.
     pub fn new(problem: P, heuristic: H) -> Self {
-        let (terms, descent) = (Terms::default(), Descent::new());
-        Self { problem, heuristic, terms, threads: Threads::ONE, descent }
+        Self {
+            model: Model { problem, heuristic },
+            options: Options::default(),
+            workers: Workers::new(),
+        }
     }
 
-    terms_builders!(weighted);
+    /// Searches for the cheapest way from `start` to a goal.
+    ///
+    /// # Errors
+    ///
+    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
+    /// or an invalid option. Reaching a limit is no error.
+    pub fn solve(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        self.call(start, limits, Listener::none())
+    }
+
+    /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn solve_with(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
+    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        self.call(start, limits, Listener::new(&mut progress))
+    }
+
+    option_builders!(weighted);
+
+    /// Keeps a transposition table of about `bytes` at most: within a pass, a state that is met
+    /// again at no lower cost is skipped. The default is none.
+    ///
+    /// Where such states are rare, as in sliding puzzles, only nodes with a large tree below them
+    /// are looked up, and a table that fits the cache (1 MiB) is enough. Where they are common,
+    /// every node is, and the table should hold all the states of a pass. It starts afresh when
+    /// it is full.
+    ///
+    /// ```
+    /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};
+    /// use spielbaum::{IdaStar, Limits};
+    ///
+    /// let board: Board = "8 6 7/2 5 4/3 0 1".parse()?;
+    /// let goal = Board::blank_last(board.shape());
+    /// let mut engine = IdaStar::new(Puzzle::new(goal), Manhattan::new(goal));
+    /// let plain = engine.solve(&board, &Limits::none())?;
+    /// let with_table = engine.with_table_size(1 << 20).solve(&board, &Limits::none())?;
+    /// assert_eq!(with_table.lower_bound(), plain.lower_bound());
+    /// assert!(with_table.stats().expanded() < plain.stats().expanded());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_table_size(mut self, bytes: usize) -> Self {
+        self.workers.table_size = bytes;
+        self
+    }
 
     /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
     ///
     /// An optimal cost is the same as on one thread. The counts, and which of several equally
-    /// good solutions comes back, vary from run to run.
+    /// good solutions comes back, vary from run to run. Each thread has a share of the table.
     #[must_use]
-    pub fn with_threads(self, threads: usize) -> Self
+    pub fn with_threads(mut self, threads: usize) -> Self
     where
         P: Problem<State: Send + Sync, Action: Send + Sync, Cost: Send + Sync> + Sync,
         H: Sync,
     {
-        Self { threads: Threads::new(threads), ..self }
+        self.workers.threads = Threads::new(threads);
+        self
     }
 
-    solve_methods!();
-
-    /// Frees the path of the last search, which the engine otherwise holds until the next, so
-    /// that freeing memory never delays an answer.
+    /// Frees the path and the table of the last search. They are otherwise held until the next, so
+    /// that freeing them never delays an answer.
     pub fn clear(&mut self) {
-        self.descent = Descent::new();
+        self.workers = self.workers.fresh();
     }
 
-    fn run(
-        &mut self,
+    fn call<'a>(
+        &'a mut self,
         start: &P::State,
         limits: &Limits,
-        mut listener: Listener<'_, ReportOf<P>>,
-    ) -> Solved<P> {
-        let (mut ledger, mut meter) = (Ledger::new(self.terms.tolerance), Meter::new(limits));
-        let (problem, heuristic, listener) = (&self.problem, &self.heuristic, listener.reborrow());
-        let mut search =
-            Search { problem, heuristic, ledger: &mut ledger, meter: &mut meter, listener };
-        let end = match search.open(start, &self.terms)? {
-            Some(costs) => deepen(&mut search, &mut self.descent, &self.threads, start, costs),
-            None => Ok(()),
-        };
-        ledger.conclude(end, &mut meter, false)
-    }
-}
-
-fn deepen<P: Problem, H: Heuristic<P::State, P::Cost>>(
-    search: &mut Search<'_, '_, P, H>,
-    descent: &mut Descent<P>,
-    threads: &Threads<P, H>,
-    start: &P::State,
-    costs: Costs<P::Cost>,
-) -> Result<(), Halt> {
-    descent.discard(search)?;
-    let first = search.ledger.tolerance.priority(costs.so_far, costs.estimate, costs.estimate);
-    let mut bounds = Bounds { least: first, unit: None, stride: Stride::default() };
-    while !search.ledger.is_settled() {
-        let bound = super::lesser(bounds.next(), search.ledger.best());
-        let root = Pending { state: start.clone(), action: None, costs, depth: 0 };
-        let expanded_before = search.meter.expanded();
-        search.meter.pause_after(bounds.stride.budget());
-        match threads.run(descent, search, root, Pass::Within(bound)) {
-            Ok(()) => {
-                search.ledger.raise_floor(descent.next_bound);
-                bounds.completed(
-                    bound,
-                    descent.next_bound,
-                    search.meter.expanded() - expanded_before,
-                );
-            }
-            Err(Halt::Paused) => bounds.stride.overshot(),
-            Err(halt) => return Err(halt),
-        }
-    }
-    Ok(())
-}
-
-/// The bounds of successive passes.
-struct Bounds<C> {
-    /// The lowest bound that reaches a new node.
-    least: C,
-    /// The step that leaps are doublings of.
-    unit: Option<C>,
-    stride: Stride,
-}
-
-impl<C: Cost> Bounds<C> {
-    fn next(&self) -> C {
-        let Some(unit) = self.unit.filter(|_| self.stride.doublings() > 0) else {
-            return self.least;
-        };
-        let leap = (1..self.stride.doublings()).try_fold(unit, |leap, _| leap.checked_add(leap));
-        leap.and_then(|leap| self.least.checked_add(leap)).unwrap_or(C::INFINITY)
-    }
-
-    fn completed(&mut self, bound: C, least: C, work: u64) {
-        if self.stride.doublings() == 0 {
-            let rise = least.to_f64().zip(bound.to_f64()).map(|(least, bound)| least - bound);
-            // A type that cannot subtract makes do with the first bound above zero.
-            let rise = rise.and_then(C::from_f64).filter(|rise| *rise > C::ZERO);
-            self.unit = rise.or(self.unit).or(Some(least));
-        }
-        self.least = least;
-        self.stride.completed(work);
+        listener: Listener<'a, ReportOf<P>>,
+    ) -> Result<ReportOf<P>, Error> {
+        let Self { model, options, workers } = self;
+        model.call(|| {
+            let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
+            let end = h.map_or(Ok(()), |h| ida_star(&mut search, workers, start, h));
+            search.report(end, false)
+        })
     }
 }
 
 impl<P: Problem + Clone, H: Clone> Clone for IdaStar<P, H> {
     fn clone(&self) -> Self {
-        let (problem, heuristic) = (self.problem.clone(), self.heuristic.clone());
-        let (terms, threads) = (self.terms.clone(), self.threads.clone());
-        Self { problem, heuristic, terms, threads, descent: Descent::new() }
+        let (model, options) = (self.model.clone(), self.options.clone());
+        Self { model, options, workers: self.workers.fresh() }
     }
 }
 
 impl<P: Problem, H> fmt::Debug for IdaStar<P, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("IdaStar").field("options", &self.terms.tolerance))
-            .field("threads", &self.threads.count)
+        (f.debug_struct("IdaStar").field("options", &self.options.tolerance))
+            .field("table_size", &self.workers.table_size)
+            .field("threads", &self.workers.threads.count())
             .finish_non_exhaustive()
     }
 }

@@ -1,20 +1,45 @@
-//! Least-cost branch-and-bound, as callers see it. The algorithm is in [`growth`].
-
-mod growth;
-mod recent;
+//! Least-cost branch-and-bound, which is A*.
 
 use std::fmt;
 
-use self::growth::Growth;
-use super::ledger::Ledger;
-use super::search::Search;
-use super::terms::{Terms, solve_methods, terms_builders};
-use super::{ReportOf, Solved};
-use crate::control::{Listener, Meter};
-use crate::tree::{PathRecorder, PathWitness};
-use crate::{
-    Error, Heuristic, Limits, PathNote, Problem, Progress, Recording, Report, Stats, Status, Tree,
-};
+use super::parts::best_first::BestFirst;
+use super::parts::bounds::Bounds;
+use super::parts::options::{Options, option_builders};
+use super::parts::search::{Findings, Model, Search};
+use super::{Fate, PathObserver, Report, ReportOf, Status};
+use crate::control::{Error, Halt, Limits, Listener, Meter, Progress, Stats};
+use crate::model::{Cost, Heuristic, Problem};
+
+/// The algorithm: always expand the open node with the lowest `f`, which is `g` + `h`.
+///
+/// A goal becomes the incumbent when it is generated. With an admissible estimate, no solution yet
+/// to be found costs less than the lowest open `f`. So once that has reached the incumbent's cost,
+/// the incumbent is optimal.
+fn a_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<'_, P, H>,
+    nodes: &mut BestFirst<P>,
+    observer: &mut impl PathObserver<P>,
+) -> Result<(), Halt> {
+    while let Some(node) = nodes.select(search)? {
+        if !nodes.is_half_expanded() {
+            search.bounds.raise_lowest_open(node.priority);
+            if search.bounds.is_solved() {
+                return Ok(());
+            }
+            if !nodes.registry.confirm(node.id, &mut search.meter.memory)? {
+                nodes.discard(search, (node, Fate::Duplicate), observer)?;
+                continue;
+            }
+            if search.bounds.prunes(nodes.f(node)) {
+                nodes.discard(search, (node, Fate::Bounded), observer)?;
+                continue;
+            }
+        }
+        nodes.expand(search, node, observer)?;
+    }
+    search.bounds.raise_lowest_open(P::Cost::INFINITY);
+    Ok(())
+}
 
 /// Least-cost branch-and-bound (A\*): always expands the live node with the lowest cost so far +
 /// estimate.
@@ -38,68 +63,54 @@ use crate::{
 /// The engine holds on to its nodes until the next `solve`, [`clear`](Self::clear) or its own
 /// drop. So a stopped search can be [resumed](Self::resume), and freeing gigabytes never delays
 /// an answer.
+#[doc(alias = "astar", alias = "A*", alias = "best-first search", alias = "branch and bound")]
 pub struct LeastCost<P: Problem, H> {
-    problem: P,
-    heuristic: H,
-    terms: Terms<P>,
+    model: Model<P, H>,
+    options: Options<P>,
     held: Held<P>,
-}
-
-/// What the engine keeps from one call to the next.
-struct Held<P: Problem> {
-    growth: Growth<P>,
-    stopped: Option<Stopped<P>>,
-}
-
-enum Call<'a, P: Problem> {
-    Solve(&'a P::State, &'a Terms<P>),
-    Resume,
-}
-
-/// What it takes, beside the nodes, to resume a search.
-struct Stopped<P: Problem> {
-    ledger: Ledger<P>,
-    /// The start, if the search had not yet come to store it.
-    start: Option<growth::Start<P>>,
-    stats: Stats,
-    bytes_held: usize,
 }
 
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     /// An engine for `problem`, guided by `heuristic`. Pass `&problem` to keep it.
     pub fn new(problem: P, heuristic: H) -> Self {
-        Self { problem, heuristic, terms: Terms::default(), held: Held::new() }
+        Self { model: Model { problem, heuristic }, options: Options::default(), held: Held::new() }
     }
 
-    terms_builders!(weighted);
-    solve_methods!();
+    /// Searches for the cheapest way from `start` to a goal.
+    ///
+    /// # Errors
+    ///
+    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
+    /// or an invalid option. Reaching a limit is no error.
+    pub fn solve(
+        &mut self,
+        start: &P::State,
+        limits: &Limits,
+    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        self.held.solve((&self.model, &self.options), start, limits, Listener::none(), &mut ())
+    }
 
-    /// [`solve`](Self::solve), and the [`Tree`] that it searched, to draw or to walk.
+    /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
     ///
     /// # Errors
     ///
     /// Those of [`solve`](Self::solve).
-    pub fn record(
+    pub fn solve_with(
         &mut self,
         start: &P::State,
         limits: &Limits,
-        recording: Recording,
-    ) -> Result<
-        (Report<P::State, P::Action, P::Cost>, Tree<P::State, P::Action, PathNote<P::Cost>>),
-        Error,
-    > {
-        let Self { problem, heuristic, terms, held } = self;
-        let mut recorder = PathRecorder::new(problem, heuristic, start, recording);
-        let report = held.search(
-            (problem, heuristic),
-            Call::Solve(start, terms),
+        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
+    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        self.held.solve(
+            (&self.model, &self.options),
+            start,
             limits,
-            Listener::none(),
-            &mut recorder,
-        )?;
-        let tree = recorder.finish(&report, |id| held.growth.is_superseded(id));
-        Ok((report, tree))
+            Listener::new(&mut progress),
+            &mut (),
+        )
     }
+
+    option_builders!(weighted);
 
     /// Carries on where the last call was stopped, with the options that `solve` began with.
     ///
@@ -130,13 +141,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         &mut self,
         limits: &Limits,
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.search(
-            (&self.problem, &self.heuristic),
-            Call::Resume,
-            limits,
-            Listener::none(),
-            &mut (),
-        )
+        self.held.resume(&self.model, limits, Listener::none())
     }
 
     /// [`resume`](Self::resume), telling `progress` of each better solution and of the bound.
@@ -149,13 +154,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.search(
-            (&self.problem, &self.heuristic),
-            Call::Resume,
-            limits,
-            Listener::new(&mut progress),
-            &mut (),
-        )
+        self.held.resume(&self.model, limits, Listener::new(&mut progress))
     }
 
     /// Frees the nodes of the last search, which can then no longer be resumed.
@@ -163,68 +162,89 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         self.held = Held::new();
     }
 
-    fn run(
-        &mut self,
+    /// [`solve`](Self::solve), under the observer that `observer` makes. Also tells of each node
+    /// whether a cheaper way to its state was found.
+    pub(crate) fn observe<'a, O: PathObserver<P>>(
+        &'a mut self,
         start: &P::State,
         limits: &Limits,
-        listener: Listener<'_, ReportOf<P>>,
-    ) -> Solved<P> {
-        self.held.search(
-            (&self.problem, &self.heuristic),
-            Call::Solve(start, &self.terms),
-            limits,
-            listener,
-            &mut (),
-        )
+        observer: impl FnOnce(&'a P, &'a H) -> O,
+    ) -> Result<(ReportOf<P>, O, impl Fn(u32) -> bool), Error> {
+        let Self { model, options, held } = self;
+        let mut observer = observer(&model.problem, &model.heuristic);
+        let report =
+            held.solve((model, options), start, limits, Listener::none(), &mut observer)?;
+        Ok((report, observer, |id| held.nodes.registry.is_superseded(id)))
     }
+}
+
+/// What the engine keeps from one call to the next.
+struct Held<P: Problem> {
+    nodes: BestFirst<P>,
+    stopped: Option<Stopped<P>>,
+}
+
+/// What it takes, beside the nodes, to resume a search.
+struct Stopped<P: Problem> {
+    bounds: Bounds<P::Cost>,
+    findings: Findings<P>,
+    /// The start and its estimate, if the search had not yet come to store it.
+    root: Option<Box<(P::State, P::Cost)>>,
+    stats: Stats,
+    bytes: usize,
 }
 
 impl<P: Problem> Held<P> {
     fn new() -> Self {
-        Self { growth: Growth::new(), stopped: None }
+        Self { nodes: BestFirst::new(), stopped: None }
     }
 
-    fn search(
+    fn solve<'a, H: Heuristic<P::State, P::Cost>>(
         &mut self,
-        (problem, heuristic): (&P, &impl Heuristic<P::State, P::Cost>),
-        call: Call<'_, P>,
+        (model, options): (&'a Model<P, H>, &Options<P>),
+        start: &P::State,
         limits: &Limits,
-        mut listener: Listener<'_, ReportOf<P>>,
-        witness: &mut impl PathWitness<P>,
-    ) -> Solved<P> {
-        let Stopped { mut ledger, mut start, stats, bytes_held } =
-            match (&call, self.stopped.take()) {
-                (Call::Resume, stopped) => stopped.ok_or(Error::NothingToResume)?,
-                (Call::Solve(_, terms), _) => Stopped {
-                    ledger: Ledger::new(terms.tolerance),
-                    start: None,
-                    stats: Stats::default(),
-                    bytes_held: 0,
-                },
-            };
-        let mut meter = Meter::new(limits).resuming(stats);
-        meter.memory.adopt(bytes_held);
-        let mut search = Search {
-            problem,
-            heuristic,
-            ledger: &mut ledger,
-            meter: &mut meter,
-            listener: listener.reborrow(),
-        };
-        if let Call::Solve(state, terms) = call {
-            start = search.open(state, terms)?.map(|costs| (state.clone(), costs));
-        }
-        let end = if search.ledger.is_settled() {
-            Ok(())
-        } else {
-            self.growth.run(&mut search, &mut start, witness)
-        };
+        listener: Listener<'a, ReportOf<P>>,
+        observer: &mut impl PathObserver<P>,
+    ) -> Result<ReportOf<P>, Error> {
+        self.stopped = None;
+        model.call(|| match Search::begin(model, options, start, limits, listener)? {
+            (search, Some(h)) => self.run(search, Some((start, h)), observer),
+            (mut search, None) => search.report(Ok(()), false),
+        })
+    }
 
-        let report = ledger.conclude(end, &mut meter, true)?;
+    fn resume<'a, H: Heuristic<P::State, P::Cost>>(
+        &mut self,
+        model: &'a Model<P, H>,
+        limits: &Limits,
+        listener: Listener<'a, ReportOf<P>>,
+    ) -> Result<ReportOf<P>, Error> {
+        let Stopped { bounds, findings, root, stats, bytes } =
+            self.stopped.take().ok_or(Error::NothingToResume)?;
+        let mut search = Search::new(model, Meter::new(limits), bounds, listener);
+        search.findings = findings;
+        search.meter.resume(stats, bytes);
+        model.call(|| self.run(search, root.as_deref().map(|(state, h)| (state, *h)), &mut ()))
+    }
+
+    /// Searches from `root` if there is one, and else onward.
+    fn run<H: Heuristic<P::State, P::Cost>>(
+        &mut self,
+        mut search: Search<'_, P, H>,
+        root: Option<(&P::State, P::Cost)>,
+        observer: &mut impl PathObserver<P>,
+    ) -> Result<ReportOf<P>, Error> {
+        let begun = root.map_or(Ok(()), |(state, h)| self.nodes.restart(&mut search, state, h));
+        let end = begun.and_then(|()| a_star(&mut search, &mut self.nodes, observer));
+        let report = search.report(end, true)?;
         if let Status::Stopped(_) = report.status() {
-            // Storing the start begins by freeing all that is held.
-            let bytes_held = if start.is_some() { 0 } else { meter.memory.used() };
-            self.stopped = Some(Stopped { ledger, start, stats: *report.stats(), bytes_held });
+            let root =
+                root.filter(|_| begun.is_err()).map(|(state, h)| Box::new((state.clone(), h)));
+            // Storing the root begins by freeing all that is held.
+            let bytes = if root.is_some() { 0 } else { search.meter.memory.used() };
+            let Search { bounds, findings, .. } = search;
+            self.stopped = Some(Stopped { bounds, findings, root, stats: report.stats, bytes });
         }
         Ok(report)
     }
@@ -233,13 +253,14 @@ impl<P: Problem> Held<P> {
 /// A clone has the same problem, heuristic and options, and no search to resume.
 impl<P: Problem + Clone, H: Clone> Clone for LeastCost<P, H> {
     fn clone(&self) -> Self {
-        let (problem, heuristic) = (self.problem.clone(), self.heuristic.clone());
-        Self { problem, heuristic, terms: self.terms.clone(), held: Held::new() }
+        Self { model: self.model.clone(), options: self.options.clone(), held: Held::new() }
     }
 }
 
 impl<P: Problem, H> fmt::Debug for LeastCost<P, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LeastCost").field("options", &self.terms.tolerance).finish_non_exhaustive()
+        f.debug_struct("LeastCost")
+            .field("options", &self.options.tolerance)
+            .finish_non_exhaustive()
     }
 }

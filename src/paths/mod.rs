@@ -1,38 +1,24 @@
-//! The engines that find a cheapest path through a [`Problem`](crate::Problem).
+//! The engines that find a cheapest path through a [`Problem`].
 //!
-//! Each engine decides only what to expand next. What a child is worth is decided in `search`,
-//! and what has been proved is kept in `ledger`, once for all of them.
+//! Each engine's file has its own main loop, which decides only what to expand next. All else is
+//! in [`parts`], once for all of them. As in the literature, `g` is the cost from the start to a
+//! node, `h` is the estimate of the rest, and `f` is their sum.
 
 mod beam;
-mod chunks;
 mod depth_first;
-mod descent;
-mod frontier;
 mod ida_star;
-mod index;
 mod least_cost;
-mod ledger;
-mod lineage;
-mod path;
-mod pool;
+mod parts;
 mod report;
-mod search;
-mod store;
-mod terms;
 
 pub use beam::Beam;
 pub use depth_first::DepthFirst;
 pub use ida_star::IdaStar;
 pub use least_cost::LeastCost;
+pub use parts::observer::Fate;
+pub(crate) use parts::observer::PathObserver;
 pub use report::{PartialPath, Report, Solution, Status};
 
-use crate::{Error, Problem};
+use crate::model::Problem;
 
 type ReportOf<P> = Report<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;
-type Solved<P> = Result<ReportOf<P>, Error>;
-
-/// `Ord::min` for costs, which are never NaN by the time they are compared.
-#[inline]
-fn lesser<C: PartialOrd>(a: C, b: C) -> C {
-    if b < a { b } else { a }
-}

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{Cost, Progress, Stats, StopReason};
+use crate::control::{Progress, Stats, StopReason};
+use crate::model::Cost;
 
 /// How a search of a problem ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -116,8 +117,9 @@ impl<State, Action, C: Cost> PartialPath<State, Action, C> {
 pub struct Report<State, Action, C> {
     pub(super) status: Status,
     pub(super) solution: Option<Solution<State, Action, C>>,
-    pub(super) partial_path: Option<PartialPath<State, Action, C>>,
-    #[cfg_attr(feature = "serde", serde(with = "crate::stored::bound"))]
+    /// Boxed, so that a report is small whatever the size of a state.
+    pub(super) partial_path: Option<Box<PartialPath<State, Action, C>>>,
+    #[cfg_attr(feature = "serde", serde(with = "stored_bound"))]
     pub(super) lower_bound: C,
     pub(super) stats: Stats,
 }
@@ -145,7 +147,7 @@ impl<State, Action, C: Cost> Report<State, Action, C> {
     /// its first step and before any solution.
     #[must_use]
     pub fn partial_path(&self) -> Option<&PartialPath<State, Action, C>> {
-        self.partial_path.as_ref()
+        self.partial_path.as_deref()
     }
 
     /// No solution costs less than this. It is [`Cost::INFINITY`] if there is none.
@@ -185,5 +187,26 @@ impl<State, Action, C: Cost> Progress<Report<State, Action, C>> {
     #[must_use]
     pub fn lower_bound(&self) -> C {
         self.so_far.lower_bound()
+    }
+}
+
+/// An infinite bound is stored as none, since JSON has no infinity.
+#[cfg(feature = "serde")]
+mod stored_bound {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::model::Cost;
+
+    pub(super) fn serialize<S: Serializer, C: Cost + Serialize>(
+        bound: &C,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        (*bound < C::INFINITY).then_some(bound).serialize(serializer)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>, C: Cost + Deserialize<'de>>(
+        deserializer: D,
+    ) -> Result<C, D::Error> {
+        Ok(Option::deserialize(deserializer)?.unwrap_or(C::INFINITY))
     }
 }

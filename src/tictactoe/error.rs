@@ -1,5 +1,5 @@
 use super::{Mark, Shape};
-use crate::text::{MOST_BYTES, MOST_ERRORS, line_prefix};
+use crate::util::text::{MOST_BYTES, MOST_ERRORS, line_prefix};
 
 /// Why a shape, a move or some text makes no board. Its message names the cause, and the line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

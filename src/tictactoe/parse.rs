@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::error::Fault;
 use super::{Board, BoardError, Shape};
-use crate::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines, quoted};
+use crate::util::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines, quoted};
 
 const MOST_BOARD_BYTES: usize = 4096;
 

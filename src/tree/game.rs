@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use super::diagram::{Card, Look, Outline};
 use super::{Diagram, Recording, Tree};
-use crate::{Decision, Game, Player, Score};
+use crate::control::{Error, Limits, Listener};
+use crate::games::{Decision, GameObserver, Minimax};
+use crate::model::{Game, Heuristic, Player, Score};
 
 /// How a node's true value relates to the score that was backed up to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,24 +92,26 @@ fn cut_below(player: Player) -> Cut {
     if player == Player::Min { Cut::Alpha } else { Cut::Beta }
 }
 
-/// Is told what a minimax search does.
-pub(crate) trait GameWitness<G: Game> {
-    /// The search goes down `mv` to `child`, with this window.
-    #[inline(always)]
-    fn enter(&mut self, _mv: &G::Move, _child: &G::State, _alpha: Score, _beta: Score) {}
-
-    /// The position being searched drops the rest of its moves.
-    #[inline(always)]
-    fn cut(&mut self, _skipped: impl Iterator<Item = G::Move>) {}
-
-    /// The position being searched has its score.
-    #[inline(always)]
-    fn leave(&mut self, _score: Score) {}
+impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
+    /// [`search`](Self::search), and the [`Tree`] that it searched, to draw or to walk.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`search`](Self::search).
+    pub fn record(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+        recording: Recording,
+    ) -> Result<(Decision<G::Move>, Tree<G::State, G::Move, GameNote<G::Move>>), Error> {
+        let mut recorder = GameRecorder::new(self.game(), state, self.is_pruning(), recording);
+        let decision = self.run(state, limits, Listener::none(), &mut recorder)?;
+        let tree = recorder.finish(&decision);
+        Ok((decision, tree))
+    }
 }
 
-impl<G: Game> GameWitness<G> for () {}
-
-pub(crate) struct GameRecorder<'a, G: Game> {
+struct GameRecorder<'a, G: Game> {
     game: &'a G,
     caps: Recording,
     tree: Tree<G::State, G::Move, GameNote<G::Move>>,
@@ -123,7 +127,7 @@ struct Open {
 }
 
 impl<'a, G: Game> GameRecorder<'a, G> {
-    pub(crate) fn new(game: &'a G, root: &G::State, is_pruning: bool, caps: Recording) -> Self {
+    fn new(game: &'a G, root: &G::State, is_pruning: bool, caps: Recording) -> Self {
         let mut tree = Tree::new(root.clone(), note(game, root, (Score::LOWEST, Score::HIGHEST)));
         tree.cuts = is_pruning.then_some([0, 0]);
         Self {
@@ -134,7 +138,7 @@ impl<'a, G: Game> GameRecorder<'a, G> {
         }
     }
 
-    pub(crate) fn finish(
+    fn finish(
         mut self,
         decision: &Decision<G::Move>,
     ) -> Tree<G::State, G::Move, GameNote<G::Move>> {
@@ -201,7 +205,7 @@ fn note<G: Game>(game: &G, state: &G::State, window: (Score, Score)) -> GameNote
     GameNote { to_move, is_leaf: false, value: None, window, skipped: Vec::new() }
 }
 
-impl<G: Game> GameWitness<G> for GameRecorder<'_, G> {
+impl<G: Game> GameObserver<G> for GameRecorder<'_, G> {
     fn enter(&mut self, mv: &G::Move, child: &G::State, alpha: Score, beta: Score) {
         if self.tree.nodes.len() >= self.caps.max_nodes
             && self.open.len() as u32 <= self.caps.max_depth

@@ -1,8 +1,8 @@
 //! A recorded search, and its pictures.
 //!
-//! The engines tell a *witness* of each thing that they do. The usual witness is `()`, which
-//! compiles to nothing, so a recorded search is the very same code as any other. A [`Tree`] is
-//! turned into a [`Diagram`], which knows nothing of searching and has the three renderings.
+//! The engines tell an observer of each thing that they do, and know nothing of this module: their
+//! `record` methods are here, with the observers that build a [`Tree`]. That is turned into a
+//! [`Diagram`], which knows nothing of searching and has the three renderings.
 
 mod diagram;
 mod dot;
@@ -15,10 +15,8 @@ mod text;
 
 pub use diagram::Diagram;
 pub use game::{Cut, GameNote, Relation};
-pub(crate) use game::{GameRecorder, GameWitness};
 pub use literal::{LiteralError, LiteralNode, LiteralTree};
-pub use path::{Fate, PathNote};
-pub(crate) use path::{PathRecorder, PathWitness};
+pub use path::PathNote;
 
 /// How much of a search to record. The search itself is not cut short, and the picture says what
 /// was left out.

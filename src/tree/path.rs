@@ -5,25 +5,9 @@ use std::fmt::Display;
 
 use super::diagram::{Card, Look, Outline};
 use super::{Diagram, Recording, Tree};
-use crate::{Cost, Heuristic, Problem, Report};
-
-/// What became of a node in a least-cost search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Fate {
-    /// It was still waiting to be expanded when the search ended.
-    Live,
-    /// It was expanded; the number is its place in the order of expansion, from 1.
-    Expanded(u64),
-    /// Its state was also reached at no higher cost.
-    Duplicate,
-    /// It could not beat the best solution, or lay above the ceiling.
-    Bounded,
-    /// Its estimate was infinite, or its total overflowed.
-    DeadEnd,
-    /// It is a goal.
-    Goal,
-}
+use crate::control::{Error, Limits};
+use crate::model::{Cost, Heuristic, Problem};
+use crate::paths::{Fate, LeastCost, PathObserver, Report};
 
 /// What a least-cost search made of one node of its [`Tree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,27 +43,31 @@ impl<C: Cost> PathNote<C> {
     }
 }
 
-/// Is told what a least-cost search does. Nodes are known by their ids in the engine's store.
-pub(crate) trait PathWitness<P: Problem> {
-    /// A child of `parent` was made. It has an `id` if it is live.
-    #[inline(always)]
-    fn made(
+impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
+    /// [`solve`](Self::solve), and the [`Tree`] that it searched, to draw or to walk.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn record(
         &mut self,
-        _parent: u32,
-        _child: (&P::Action, &P::State, P::Cost),
-        _fate: Fate,
-        _id: Option<u32>,
-    ) {
+        start: &P::State,
+        limits: &Limits,
+        recording: Recording,
+    ) -> Result<
+        (Report<P::State, P::Action, P::Cost>, Tree<P::State, P::Action, PathNote<P::Cost>>),
+        Error,
+    > {
+        let (report, recorder, is_superseded) =
+            self.observe(start, limits, |problem, heuristic| {
+                PathRecorder::new(problem, heuristic, start, recording)
+            })?;
+        let tree = recorder.finish(&report, is_superseded);
+        Ok((report, tree))
     }
-
-    /// A live node came up, and was expanded or dropped.
-    #[inline(always)]
-    fn taken(&mut self, _id: u32, _fate: Fate) {}
 }
 
-impl<P: Problem> PathWitness<P> for () {}
-
-pub(crate) struct PathRecorder<'a, P: Problem, H> {
+struct PathRecorder<'a, P: Problem, H> {
     heuristic: &'a H,
     caps: Recording,
     tree: Tree<P::State, P::Action, PathNote<P::Cost>>,
@@ -88,14 +76,14 @@ pub(crate) struct PathRecorder<'a, P: Problem, H> {
 }
 
 impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> PathRecorder<'a, P, H> {
-    pub(crate) fn new(problem: &P, heuristic: &'a H, start: &P::State, caps: Recording) -> Self {
+    fn new(problem: &P, heuristic: &'a H, start: &P::State, caps: Recording) -> Self {
         let fate = if problem.is_goal(start) { Fate::Goal } else { Fate::Live };
         let tree = Tree::new(start.clone(), note(heuristic, start, P::Cost::ZERO, fate));
         Self { heuristic, caps, tree, indices: BTreeMap::from([(0, 0)]) }
     }
 
     /// `is_superseded` tells of a node that a cheaper way to its state was found.
-    pub(crate) fn finish(
+    fn finish(
         self,
         report: &Report<P::State, P::Action, P::Cost>,
         is_superseded: impl Fn(u32) -> bool,
@@ -157,20 +145,20 @@ fn note<S, C: Cost>(
     }
 }
 
-impl<P: Problem, H: Heuristic<P::State, P::Cost>> PathWitness<P> for PathRecorder<'_, P, H> {
-    fn made(
+impl<P: Problem, H: Heuristic<P::State, P::Cost>> PathObserver<P> for PathRecorder<'_, P, H> {
+    fn generated(
         &mut self,
         parent: u32,
         (action, state, cost): (&P::Action, &P::State, P::Cost),
-        fate: Fate,
-        id: Option<u32>,
+        outcome: Result<u32, Fate>,
     ) {
+        let fate = outcome.err().unwrap_or(Fate::Live);
         let child = || (action.clone(), state.clone(), note(self.heuristic, state, cost, fate));
         let index = self.tree.add(self.indices.get(&parent).copied(), self.caps, child);
-        self.indices.extend(id.zip(index));
+        self.indices.extend(outcome.ok().zip(index));
     }
 
-    fn taken(&mut self, id: u32, fate: Fate) {
+    fn closed(&mut self, id: u32, fate: Fate) {
         if let Some(&index) = self.indices.get(&id) {
             self.tree.nodes[index].note.fate = fate;
         }

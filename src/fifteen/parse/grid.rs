@@ -3,7 +3,7 @@
 use super::line::Row;
 use crate::fifteen::error::Fault;
 use crate::fifteen::{Board, BoardError, Shape};
-use crate::text::quoted;
+use crate::util::text::quoted;
 
 /// `rows` is not empty. Its first may be a size.
 pub(super) fn board_of(rows: &[Row<'_>]) -> Result<Board, BoardError> {

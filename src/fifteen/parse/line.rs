@@ -2,7 +2,7 @@
 
 use crate::fifteen::BoardError;
 use crate::fifteen::error::Fault;
-use crate::text::quoted;
+use crate::util::text::quoted;
 
 const MOST_LINE_BYTES: usize = 4096;
 const BARS: [char; 4] = ['|', '│', '┃', '║'];

@@ -187,7 +187,7 @@ impl PatternDatabase {
         for bytes in layouts.iter().map(Layout::len) {
             let mut table = Vec::new();
             table.try_reserve_exact(bytes).map_err(|_| TableError::OutOfMemory { bytes })?;
-            crate::platform::prefer_huge_pages(&mut table);
+            crate::util::platform::prefer_huge_pages(&mut table);
             table.resize(bytes, 0);
             file.read_exact(&mut table)?;
             checksum.update(&table);

@@ -1,44 +1,57 @@
 //! Iterative deepening: ever deeper passes, each of which orders the moves for the next.
 
-use super::AlphaBeta;
-use super::pass::{Found, OnBeat, Pass};
+use super::pass::{AlphaBetaPasses, Pass, search_pass};
 use super::value::{Value, Window};
-use crate::control::{Halt, Listener, Meter, Stride};
-use crate::games::conceivable_scores;
-use crate::{
-    Analysis, Decision, Error, Game, Heuristic, Player, Progress, Score, ScoredMove, Stats,
-};
+use crate::control::{Error, Halt, Listener, Meter, OnPoll, Progress, Schedule, Stats};
+use crate::games::parts::mate_distance_bounds;
+use crate::games::{Analysis, Decision, ScoredMove};
+use crate::model::{Game, Heuristic, Player, Score};
 
-/// One call of [`AlphaBeta`].
+/// One call of the engine.
 pub(super) struct Deepening<'a, G: Game, H> {
-    engine: &'a mut AlphaBeta<G, H>,
-    root: &'a G::State,
-    meter: Meter<'a>,
-    stride: Stride,
+    pub(super) passes: &'a mut AlphaBetaPasses<G, H>,
+    pub(super) root: &'a G::State,
+    pub(super) max_depth: Option<u32>,
+    pub(super) meter: Meter,
+    pub(super) schedule: Schedule,
     /// The expansions at which the present depth was begun.
-    begun_at: u64,
+    pub(super) begun_at: u64,
 }
 
 impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
-    pub(super) fn new(
-        engine: &'a mut AlphaBeta<G, H>,
-        root: &'a G::State,
-        meter: Meter<'a>,
-    ) -> Self {
-        Self { engine, root, meter, stride: Stride::default(), begun_at: 0 }
+    /// Calls `search_to` with ever greater depths, until it says that its result is exact.
+    fn deepen(
+        &mut self,
+        mut is_exact: bool,
+        mut search_to: impl FnMut(&mut Self, u32) -> Result<bool, Halt>,
+    ) -> Result<(), Halt> {
+        let (mut reached, target) = (0, self.max_depth.unwrap_or(u32::MAX));
+        while !is_exact && reached < target {
+            let depth = self.depth_after(reached).min(target);
+            self.begun_at = self.meter.expanded();
+            match search_to(self, depth) {
+                Ok(is_final) => {
+                    (reached, is_exact) = (depth, is_final);
+                    self.schedule.completed(self.meter.expanded() - self.begun_at);
+                }
+                Err(Halt::Paused) => self.schedule.overshot(),
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn decide(
         mut self,
         mut listener: Listener<'_, Decision<G::Move>>,
     ) -> Result<Decision<G::Move>, Error> {
-        let rules = &self.engine.rules;
+        let rules = &self.passes.shared.rules;
         let fallback =
             Decision::unsearched(&rules.game, self.root, || rules.heuristic.estimate(self.root))?;
         let mut progress = Progress::new(fallback);
         let end = self.deepen(progress.so_far.is_exact, |this, depth| {
             let found =
-                this.score(None, depth, &mut |meter| listener.beat(&mut progress, meter))?;
+                this.score(None, depth, &mut |meter| listener.poll(&mut progress, meter))?;
             let ScoredMove { line, score, is_exact } = found.scored;
             progress.so_far = Decision { line, score, depth, is_exact, ..progress.so_far };
             listener.improved(&mut progress, &mut this.meter);
@@ -60,7 +73,7 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
             for scored in moves.iter_mut().filter(|scored| !scored.is_exact) {
                 let mv = scored.mv().clone();
                 let found =
-                    this.score(Some(&mv), depth, &mut |meter| listener.beat(&mut progress, meter))?;
+                    this.score(Some(&mv), depth, &mut |meter| listener.poll(&mut progress, meter))?;
                 found.proof?;
                 *scored = found.scored;
             }
@@ -76,7 +89,8 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
     }
 
     fn unsearched_analysis(&self) -> Result<Analysis<G::Move>, Error> {
-        let (game, heuristic) = (&self.engine.rules.game, &self.engine.rules.heuristic);
+        let (game, heuristic) =
+            (&self.passes.shared.rules.game, &self.passes.shared.rules.heuristic);
         let mut analysis = Analysis {
             to_move: None,
             moves: Vec::new(),
@@ -96,36 +110,15 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         Ok(analysis)
     }
 
-    /// Calls `search_to` with ever greater depths, until it says that its result is exact.
-    fn deepen(
-        &mut self,
-        mut is_exact: bool,
-        mut search_to: impl FnMut(&mut Self, u32) -> Result<bool, Halt>,
-    ) -> Result<(), Halt> {
-        let (mut reached, target) = (0, self.engine.depth.unwrap_or(u32::MAX));
-        while !is_exact && reached < target {
-            let depth = self.depth_after(reached).min(target);
-            self.begun_at = self.meter.expanded();
-            match search_to(self, depth) {
-                Ok(is_final) => {
-                    (reached, is_exact) = (depth, is_final);
-                    self.stride.completed(self.meter.expanded() - self.begun_at);
-                }
-                Err(Halt::Paused) => self.stride.overshot(),
-                Err(halt) => return Err(halt),
-            }
-        }
-        Ok(())
-    }
-
-    /// Steps of two plies reach a given depth sooner: the same side moves last, so each pass orders
-    /// the next well. Under a limit, steps of one waste less when the last pass is cut short.
+    /// Towards a fixed depth, steps of two plies get there sooner: the same side moves last, so
+    /// each pass orders the next well. With none, steps of one waste less when a limit cuts the
+    /// last pass short.
     fn depth_after(&self, reached: u32) -> u32 {
-        let step: u32 = match self.engine.depth {
-            Some(target) if reached > 0 && !self.meter.is_limited() => 2 - (target - reached) % 2,
+        let step: u32 = match self.max_depth {
+            Some(target) if reached > 0 => 2 - (target - reached) % 2,
             _ => 1,
         };
-        reached.saturating_add(step << self.stride.doublings().min(30))
+        reached.saturating_add(step << self.schedule.doublings().min(30))
     }
 
     /// Searches the root, or `only` one of its moves, to `depth`.
@@ -133,17 +126,24 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         &mut self,
         only: Option<&G::Move>,
         depth: u32,
-        on_beat: OnBeat<'_>,
+        on_poll: OnPoll<'_>,
     ) -> Result<Scored<G::Move>, Halt> {
-        let pass = Pass { root: self.root, only, depth, window: Window::FULL, needs_proof: false };
-        let budget = self.stride.budget().saturating_sub(self.meter.expanded() - self.begun_at);
-        let (value, line) = self.run(&pass, budget, on_beat)?;
+        let pass = Pass {
+            root: self.root.clone(),
+            only: only.cloned(),
+            depth,
+            window: Window::FULL,
+            needs_proof: false,
+        };
+        let budget = self.schedule.budget().saturating_sub(self.meter.expanded() - self.begun_at);
+        let (value, line) =
+            self.passes.run(search_pass, (&pass, budget), &mut self.meter, on_poll)?;
         let proof = if value.is_exact() {
             Ok(true)
         } else {
-            self.is_unbeatable(value, line.first(), pass, on_beat)
+            self.is_unbeatable(value, line.first(), pass, on_poll)
         };
-        let score = value.score.seen_by(self.engine.rules.game.to_move(self.root));
+        let score = value.score.seen_by(self.passes.shared.rules.game.to_move(self.root));
         Ok(Scored {
             scored: ScoredMove { line, score, is_exact: proof == Ok(true) },
             proof: proof.map(drop),
@@ -159,14 +159,14 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         &mut self,
         value: Value,
         best_move: Option<&G::Move>,
-        pass: Pass<'_, G>,
-        on_beat: OnBeat<'_>,
+        pass: Pass<G>,
+        on_poll: OnPoll<'_>,
     ) -> Result<bool, Halt> {
-        let game = &self.engine.rules.game;
+        let game = &self.passes.shared.rules.game;
         let score = value.score.seen_by(game.to_move(self.root));
         let Some(winner) = score.winner() else { return Ok(false) };
-        let after_move = pass.only.map(|mv| game.play(self.root, mv));
-        let (lowest, highest) = conceivable_scores(
+        let after_move = pass.only.as_ref().map(|mv| game.play(self.root, mv));
+        let (lowest, highest) = mate_distance_bounds(
             game.payoff_range(after_move.as_ref().unwrap_or(self.root)),
             pass.depth,
         );
@@ -176,22 +176,15 @@ impl<'a, G: Game, H: Heuristic<G::State, i32>> Deepening<'a, G, H> {
         }
 
         let is_mover_winning = value.score > Score::DRAW;
-        let better_win = Window::above(score.seen_by(winner));
-        let window = if is_mover_winning { better_win } else { better_win.negated() };
-        // It is no comfort to the loser that some other move than the chosen one holds out.
-        let only = if is_mover_winning { pass.only } else { best_move };
+        let window = Window::null(score.seen_by(winner)).negated_if(!is_mover_winning);
+        // A loser must hold out by the move that is chosen, and not just by some other.
+        let only = if is_mover_winning { pass.only } else { best_move.cloned() };
+        let proof = Pass { only, window, needs_proof: true, ..pass };
         let (bound, _) =
-            self.run(&Pass { only, window, needs_proof: true, ..pass }, u64::MAX, on_beat)?;
+            self.passes.run(search_pass, (&proof, u64::MAX), &mut self.meter, on_poll)?;
         Ok(match is_mover_winning {
-            true => bound.is_ceiling() && bound.score <= value.score,
-            false => bound.is_floor() && bound.score >= value.score,
-        })
-    }
-
-    fn run(&mut self, pass: &Pass<'_, G>, budget: u64, on_beat: OnBeat<'_>) -> Found<G> {
-        let AlphaBeta { rules, table, threads, runner, .. } = &mut *self.engine;
-        table.run(&mut self.meter, budget, |table, meter| {
-            runner(rules, table, pass, *threads, meter, on_beat)
+            true => bound.is_proven_upper() && bound.score <= value.score,
+            false => bound.is_proven_lower() && bound.score >= value.score,
         })
     }
 }

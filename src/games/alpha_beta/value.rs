@@ -1,6 +1,6 @@
 //! What the search of a position gives back, and the window that it is asked about.
 
-use crate::{Player, Score};
+use crate::model::{Player, Score};
 
 /// The scores that matter lie strictly between these two, seen by the side to move.
 #[derive(Clone, Copy, Debug)]
@@ -12,16 +12,16 @@ pub(super) struct Window {
 impl Window {
     pub(super) const FULL: Self = Self { alpha: Score::LOWEST, beta: Score::HIGHEST };
 
-    /// The window that asks only whether a score is above `alpha`.
+    /// The null window, which asks only whether a score is above `alpha`.
     #[inline(always)]
-    pub(super) fn above(alpha: Score) -> Self {
+    pub(super) fn null(alpha: Score) -> Self {
         Self { alpha, beta: alpha.successor() }
     }
 
-    /// Whether a score can lie inside, so that the search is on the principal variation.
+    /// Whether no score can lie inside.
     #[inline(always)]
-    pub(super) fn is_open(self) -> bool {
-        self.alpha.successor() < self.beta
+    pub(super) fn is_null(self) -> bool {
+        self.alpha.successor() >= self.beta
     }
 
     /// Whether either side already has a win in hand.
@@ -36,8 +36,12 @@ impl Window {
     }
 
     #[inline(always)]
-    pub(super) fn negated(self) -> Self {
-        Self { alpha: self.beta.negated(), beta: self.alpha.negated() }
+    pub(super) fn negated_if(self, is_negated: bool) -> Self {
+        if is_negated {
+            Self { alpha: self.beta.negated(), beta: self.alpha.negated() }
+        } else {
+            self
+        }
     }
 }
 
@@ -46,74 +50,80 @@ impl Window {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Value {
     pub(super) score: Score,
-    /// [`FLOOR`] and [`CEILING`]. In one word, a value is passed and negated without a stall.
+    /// [`PROVEN_LOWER`] and [`PROVEN_UPPER`]. In one word, a value is passed and negated without a stall.
     proofs: u64,
 }
 
 /// No depth could make the score lower.
-const FLOOR: u64 = 1;
+const PROVEN_LOWER: u64 = 1;
 /// No depth could make the score higher.
-const CEILING: u64 = 1 << 32;
+const PROVEN_UPPER: u64 = 1 << 32;
 
 impl Value {
-    /// Before the first move: any move betters it, and no move has yet put a ceiling in doubt.
-    pub(super) const NO_MOVE: Self = Self::certain(Score::LOWEST);
+    /// Before the first move: any move is better, and none has yet left the upper bound unproven.
+    pub(super) const NO_MOVE: Self = Self::proven(Score::LOWEST);
 
     #[inline(always)]
-    pub(super) const fn certain(score: Score) -> Self {
-        Self { score, proofs: FLOOR | CEILING }
+    pub(super) const fn proven(score: Score) -> Self {
+        Self { score, proofs: PROVEN_LOWER | PROVEN_UPPER }
     }
 
     #[inline(always)]
-    pub(super) fn guessed(score: Score) -> Self {
-        Self { score, proofs: 0 }
+    pub(super) fn estimated(estimate: i32, mover: Player) -> Self {
+        Self { score: Score::from_estimate(estimate).seen_by(mover), proofs: 0 }
     }
 
     #[inline(always)]
-    pub(super) fn at_least(score: Score, is_proved: bool) -> Self {
-        Self { score, proofs: FLOOR * u64::from(is_proved) }
+    pub(super) fn at_least(score: Score, is_proven: bool) -> Self {
+        Self { score, proofs: PROVEN_LOWER * u64::from(is_proven) }
     }
 
     #[inline(always)]
-    pub(super) fn at_most(score: Score, is_proved: bool) -> Self {
-        Self { score, proofs: CEILING * u64::from(is_proved) }
+    pub(super) fn at_most(score: Score, is_proven: bool) -> Self {
+        Self { score, proofs: PROVEN_UPPER * u64::from(is_proven) }
     }
 
     #[inline(always)]
-    pub(super) fn is_floor(self) -> bool {
-        self.proofs & FLOOR != 0
+    pub(super) fn is_proven_lower(self) -> bool {
+        self.proofs & PROVEN_LOWER != 0
     }
 
     #[inline(always)]
-    pub(super) fn is_ceiling(self) -> bool {
-        self.proofs & CEILING != 0
+    pub(super) fn is_proven_upper(self) -> bool {
+        self.proofs & PROVEN_UPPER != 0
     }
 
     #[inline(always)]
     pub(super) fn is_safer_tie_with(self, other: Self) -> bool {
-        self.score == other.score && self.is_floor() && !other.is_floor()
+        self.score == other.score && self.is_proven_lower() && !other.is_proven_lower()
     }
 
     pub(super) fn is_exact(self) -> bool {
-        self.is_floor() && self.is_ceiling()
+        self.is_proven_lower() && self.is_proven_upper()
     }
 
     #[inline(always)]
-    pub(super) fn negated(self) -> Self {
-        Self { score: self.score.negated(), proofs: self.proofs.rotate_left(32) }
+    pub(super) fn negated_if(self, is_negated: bool) -> Self {
+        let negated = Self { score: self.score.negated(), proofs: self.proofs.rotate_left(32) };
+        if is_negated { negated } else { self }
     }
 
-    /// The value of having the choice between both. One move makes a floor; a ceiling takes all.
+    /// The value of having the choice between both. One child's lower bound proves a lower bound;
+    /// an upper bound needs every child.
     #[inline(always)]
     pub(super) fn or(self, other: Self) -> Self {
         let score = self.score.max(other.score);
-        let floor = |value: Self| value.proofs & u64::from(value.score == score);
-        Self { score, proofs: floor(self) | floor(other) | (self.proofs & other.proofs & CEILING) }
+        let lower = |value: Self| value.proofs & u64::from(value.score == score);
+        Self {
+            score,
+            proofs: lower(self) | lower(other) | (self.proofs & other.proofs & PROVEN_UPPER),
+        }
     }
 
-    /// The value of a position in which this move made the others needless.
+    /// The value of a position in which this move made a cut. The others go unseen, so no upper
+    /// bound is proven.
     #[inline(always)]
-    pub(super) fn cut_off(self) -> Self {
-        Self { proofs: self.proofs & FLOOR, ..self }
+    pub(super) fn after_cut(self) -> Self {
+        Self { proofs: self.proofs & PROVEN_LOWER, ..self }
     }
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::{LiteralNode, LiteralTree};
 use crate::Player;
-use crate::text::{numbered_lines, quoted};
+use crate::util::text::{numbered_lines, quoted};
 
 const MOST_BYTES: usize = 1 << 20;
 const MOST_NESTING: usize = 1000;

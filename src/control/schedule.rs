@@ -1,0 +1,78 @@
+//! The schedule of an iterative-deepening search: how far each pass reaches beyond the last.
+//!
+//! Repeating passes is cheap only while each does a multiple of the work of the one before. On a
+//! long corridor, or when all costs differ, the smallest step adds next to nothing, and the passes
+//! together take quadratic time. So while the work grows slowly, the step doubles. Such a leap may
+//! land far inside an exponential part of the tree, so it gets a budget; when that runs out, the
+//! step is halved again.
+
+/// A leap may take this many times the work of the last pass that counted as growth.
+const LEAP_BUDGET: u64 = 8;
+
+/// Small searches grow unevenly, and are cheap to repeat anyway.
+const SLOW_PASSES_BEFORE_LEAPING: u32 = 4;
+
+#[derive(Debug, Default)]
+pub(crate) struct Schedule {
+    doublings: u32,
+    /// The work of the last pass that did at least twice that of the baseline before it.
+    baseline: u64,
+    slow_passes: u32,
+    has_overshot: bool,
+}
+
+impl Schedule {
+    /// Zero when the next pass should take the smallest step, else how often to double that step.
+    pub(crate) fn doublings(&self) -> u32 {
+        self.doublings
+    }
+
+    /// The expansions that the next pass may take before it is given up as a leap too far.
+    pub(crate) fn budget(&self) -> u64 {
+        match self.doublings {
+            0 => u64::MAX,
+            _ => self.baseline.saturating_mul(LEAP_BUDGET).max(1024),
+        }
+    }
+
+    pub(crate) fn completed(&mut self, work: u64) {
+        if work / 2 >= self.baseline.max(1) {
+            (self.baseline, self.slow_passes, self.has_overshot) = (work, 0, false);
+        } else if self.has_overshot {
+            // The steep part is less than a step ahead.
+            self.doublings = self.doublings.saturating_sub(1);
+            self.has_overshot = self.doublings > 0;
+            self.slow_passes = 0;
+        } else {
+            self.slow_passes += 1;
+            if self.doublings > 0 || self.slow_passes >= SLOW_PASSES_BEFORE_LEAPING {
+                self.doublings += 1;
+            }
+        }
+    }
+
+    pub(crate) fn overshot(&mut self) {
+        self.doublings = self.doublings.saturating_sub(1);
+        self.has_overshot = true;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slow_growth_starts_leaps_and_an_overshoot_ends_them() {
+        let mut schedule = Schedule::default();
+        let doublings_after = |schedule: &mut Schedule, work| {
+            schedule.completed(work);
+            schedule.doublings()
+        };
+        assert_eq!(schedule.budget(), u64::MAX);
+        let rising = [1000; 8].map(|work| doublings_after(&mut schedule, work));
+        assert_eq!((rising, schedule.budget()), ([0, 0, 0, 0, 1, 2, 3, 4], 8000));
+        schedule.overshot();
+        let falling = [1000; 8].map(|work| doublings_after(&mut schedule, work));
+        assert_eq!(falling, [2, 1, 0, 0, 0, 0, 1, 2]);
+    }
+}

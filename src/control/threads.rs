@@ -1,0 +1,166 @@
+//! The one way that engines use threads: a pass runs on the calling thread and on scoped helpers,
+//! under one set of limits, until the first of them ends.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::{panic, thread};
+
+use super::signal::Signal;
+use super::{Halt, Meter};
+
+/// Far more than any machine can use, but few enough to start.
+const MAX_THREADS: usize = 1024;
+
+/// A helper thread's whole part in a pass. It leaves what it finds in its worker.
+type Help<Shared, Worker> = fn(&Shared, &mut Worker, &mut Meter) -> Result<(), Halt>;
+
+type Spawn<Shared, Worker> =
+    fn(Helpers<'_, Shared, Worker>, &mut dyn FnMut() -> Result<(), Halt>) -> Result<(), Halt>;
+
+/// An engine's `with_threads`. All threads read one `Shared`, and each has a `Worker` of its own.
+pub(crate) struct Threads<Shared, Worker> {
+    count: usize,
+    /// Chosen where `Send` and `Sync` are known to hold, so that nothing else has to ask for them.
+    spawn: Option<Spawn<Shared, Worker>>,
+}
+
+impl<Shared, Worker> Threads<Shared, Worker> {
+    pub(crate) const ONE: Self = Self { count: 1, spawn: None };
+
+    /// Zero asks for one on each core.
+    pub(crate) fn new(requested: usize) -> Self
+    where
+        Shared: Sync,
+        Worker: Send,
+    {
+        let count = match requested {
+            0 => thread::available_parallelism().map_or(1, NonZero::get),
+            _ => requested.min(MAX_THREADS),
+        };
+        Self { count, spawn: (count > 1).then_some(spawn) }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Runs `lead` on this thread, and `help` for each of `workers` on another. When one of them
+    /// ends, the rest get [`Halt::Done`] from their meters. A panic on any goes on from here.
+    pub(crate) fn run<Context: AsMut<Meter>>(
+        &self,
+        (context, mut lead): (&mut Context, impl FnMut(&mut Context) -> Result<(), Halt>),
+        (shared, workers, help): (&Shared, &mut [Worker], Help<Shared, Worker>),
+    ) -> Result<(), Halt> {
+        let Some(spawn) = self.spawn else { return lead(context) };
+        let (budget, mut meters) = context.as_mut().fork(workers.len());
+        let helpers = Helpers { shared, workers, help, meters: &mut meters, budget: &budget };
+        let end = spawn(helpers, &mut || lead(context));
+        context.as_mut().join(meters);
+        end
+    }
+}
+
+impl<Shared, Worker> Clone for Threads<Shared, Worker> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Shared, Worker> Copy for Threads<Shared, Worker> {}
+
+struct Helpers<'a, Shared, Worker> {
+    shared: &'a Shared,
+    workers: &'a mut [Worker],
+    help: Help<Shared, Worker>,
+    meters: &'a mut [Meter],
+    budget: &'a SharedBudget,
+}
+
+fn spawn<Shared: Sync, Worker: Send>(
+    Helpers { shared, workers, help, meters, budget }: Helpers<'_, Shared, Worker>,
+    lead: &mut dyn FnMut() -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    thread::scope(|scope| {
+        let abort = AbortOnDrop(budget);
+        let start = |(worker, meter)| {
+            thread::Builder::new().spawn_scoped(scope, move || {
+                let _abort = AbortOnDrop(budget);
+                help(shared, worker, meter)
+            })
+        };
+        // A thread that the system refuses is one helper less, and no failure.
+        let running: Vec<_> =
+            workers.iter_mut().zip(meters).map(start).map_while(Result::ok).collect();
+        let own_end = lead();
+        drop(abort);
+        let ends = running.into_iter().map(|thread| thread.join());
+        let ends = ends.map(|end| end.unwrap_or_else(|payload| panic::resume_unwind(payload)));
+        ends.fold(own_end, |a, b| std::cmp::min_by_key(a, b, precedence))
+    })
+}
+
+/// An error outweighs an answer, and an answer any reason for not having one.
+fn precedence(end: &Result<(), Halt>) -> u8 {
+    match end {
+        Err(Halt::Failed) => 0,
+        Ok(()) => 1,
+        Err(Halt::Stopped(_)) => 2,
+        Err(Halt::Paused) => 3,
+        Err(Halt::Done) => 4,
+    }
+}
+
+/// What the meters of all the threads share.
+#[derive(Debug)]
+pub(super) struct SharedBudget {
+    pub(super) threads: usize,
+    nodes_left: AtomicU64,
+    /// Expanded and generated.
+    counts: [AtomicU64; 2],
+    is_aborted: AtomicBool,
+    signal: Arc<Signal>,
+}
+
+impl SharedBudget {
+    pub(super) fn new(threads: usize, nodes: u64, signal: Arc<Signal>) -> Self {
+        let (counts, is_aborted) = Default::default();
+        Self { threads, nodes_left: nodes.into(), counts, is_aborted, signal }
+    }
+
+    /// Takes a share of the node limit: large, so as to be rare, yet leaving the others theirs.
+    pub(super) fn draw_nodes(&self) -> u64 {
+        let share = |left: u64| left.div_ceil(4 * self.threads as u64).min(4096);
+        let before =
+            self.nodes_left.fetch_update(Relaxed, Relaxed, |left| Some(left - share(left)));
+        before.map_or(0, share)
+    }
+
+    pub(super) fn nodes_left(&self) -> u64 {
+        self.nodes_left.load(Relaxed)
+    }
+
+    pub(super) fn add_counts(&self, counts: [u64; 2]) {
+        for (total, count) in self.counts.iter().zip(counts) {
+            total.fetch_add(count, Relaxed);
+        }
+    }
+
+    pub(super) fn counts(&self) -> [u64; 2] {
+        self.counts.each_ref().map(|total| total.load(Relaxed))
+    }
+
+    pub(super) fn is_aborted(&self) -> bool {
+        self.is_aborted.load(Relaxed)
+    }
+}
+
+/// Ends the other threads when this one ends, be it by a panic.
+struct AbortOnDrop<'a>(&'a SharedBudget);
+
+impl Drop for AbortOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.is_aborted.store(true, Relaxed);
+        self.0.signal.interrupt();
+    }
+}

@@ -1,0 +1,43 @@
+//! What minimax backs up beside the score: the line that leads to it, and whether it is exact.
+
+use crate::model::{Player, Score};
+
+/// What the children of one position have shown so far.
+pub(super) struct Backup<Move> {
+    /// The best line, the last move first.
+    pub(super) line: Vec<Move>,
+    score: Score,
+    /// The range that the score would lie in if the search went on to the end of the game.
+    pub(super) truth: (Score, Score),
+}
+
+impl<Move> Backup<Move> {
+    pub(super) fn leaf(score: Score, truth: (Score, Score)) -> Self {
+        Self { line: Vec::new(), score, truth }
+    }
+
+    pub(super) fn before_any_move(player: Player) -> Self {
+        let worst = Score::LOWEST.seen_by(player);
+        Self::leaf(worst, (worst, worst))
+    }
+
+    /// Takes `mv`, which leads to `child`, if `player` prefers it to the moves so far.
+    pub(super) fn consider(&mut self, player: Player, mv: Move, child: Self) {
+        let choose = match player {
+            Player::Max => Score::max,
+            Player::Min => Score::min,
+        };
+        self.truth = (choose(self.truth.0, child.truth.0), choose(self.truth.1, child.truth.1));
+        if choose(self.score, child.score) != self.score {
+            (self.score, self.line) = (child.score, child.line);
+            self.line.push(mv);
+        }
+    }
+
+    pub(super) fn allow_for_unseen_moves(&mut self, player: Player) {
+        match player {
+            Player::Max => self.truth.1 = Score::HIGHEST,
+            Player::Min => self.truth.0 = Score::LOWEST,
+        }
+    }
+}

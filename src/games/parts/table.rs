@@ -1,0 +1,227 @@
+//! The transposition table: what is known of positions, by their signatures.
+//!
+//! A search mostly waits for this table, so it starts small enough for the fastest cache and grows
+//! with the work; that also makes a new or cleared engine cheap. A position can lie in only one
+//! cache line.
+//!
+//! Threads share it without locks. An entry's key holds the signature mixed with the entry's
+//! data, so an entry torn by two writers matches no position.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use foldhash::quality::FixedState;
+
+use crate::control::{Halt, Meter, StopReason};
+use crate::util::platform::prefetch;
+
+#[inline(always)]
+pub(crate) fn signature(state: &impl Hash) -> u64 {
+    FixedState::default().hash_one(state)
+}
+
+/// The low byte of a signature is implied by its line, so a key holds the entry's rank there:
+/// two bits of age and six for the logarithm of the work that it saves. Zero is an empty entry.
+const RANK: u64 = 0xff;
+const AGE: u64 = 0xc0;
+const MIN_LINES: usize = RANK as usize + 1;
+const GROWTH: usize = 4;
+
+#[derive(Default)]
+#[repr(align(64))]
+struct Line([AtomicU64; 8]);
+
+/// A table whose entries are a key and `WORDS` words of data; `WORDS` is 1 or 3.
+pub(crate) struct Table<const WORDS: usize> {
+    lines: Vec<Line>,
+    max_bytes: usize,
+    age: u64,
+    /// The expansions since the table last grew, or tried to.
+    work: u64,
+}
+
+impl<const WORDS: usize> Table<WORDS> {
+    /// The expansions that make the table grow. A table that is overfull but in the cache beats a
+    /// roomy one, all the more for `AlphaBeta`, which stores nothing of the last ply.
+    const WORK_PER_LINE: u64 = if WORDS == 1 { 16 } else { 32 };
+
+    pub(crate) fn new(max_bytes: usize) -> Self {
+        Self { lines: Vec::new(), max_bytes, age: 0, work: 0 }
+    }
+
+    pub(crate) fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
+    pub(crate) fn clear(&mut self) {
+        *self = Self::new(self.max_bytes);
+    }
+
+    #[inline(always)]
+    fn line(&self, signature: u64) -> Option<&Line> {
+        self.lines.get(signature as usize & self.lines.len().wrapping_sub(1))
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, signature: u64) {
+        if let Some(line) = self.line(signature) {
+            prefetch(line);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, signature: u64) -> Option<[u64; WORDS]> {
+        for (key, data) in self.line(signature)?.0.chunks_exact(WORDS + 1).map(read) {
+            if key ^ mix(&data) ^ signature <= RANK {
+                return Some(data);
+            }
+        }
+        None
+    }
+
+    /// Stores what `work` expansions found out, in place of the entry that is worth least.
+    #[inline(always)]
+    pub(crate) fn put(&self, signature: u64, data: [u64; WORDS], work: u64) {
+        let Some(line) = self.line(signature) else { return };
+        // The way is kept in the low bits of its worth, so that choosing takes no branch.
+        let mut least = u64::MAX;
+        for way in 0..8 / (WORDS + 1) {
+            let (key, old) = read::<WORDS>(&line.0[way * (WORDS + 1)..]);
+            let worth =
+                1 + (key & RANK & !AGE) + 64 * u64::from((key & AGE == self.age) & (key != 0));
+            let is_other_position = u64::from(key ^ mix(&old) ^ signature > RANK);
+            least = least.min(worth * is_other_position * 4 + way as u64);
+        }
+        let way = least as usize % (8 / (WORDS + 1));
+        let rank = self.age | u64::from((work | 1).ilog2() + 1).min(63);
+        let entry = &line.0[way * (WORDS + 1)..][..WORDS + 1];
+        write(entry, (signature ^ mix(&data)) & !RANK | rank, data);
+    }
+
+    /// Starts a call of the engine: older entries now give way first, and the table counts
+    /// against the call's memory limit.
+    pub(crate) fn begin_call(&mut self, meter: &mut Meter) {
+        self.age = (self.age + 0x40) & AGE;
+        if size_of_val(self.lines.as_slice()) > meter.memory.available() / 4 * 3 {
+            self.clear();
+        }
+        meter.memory.adopt(size_of_val(self.lines.as_slice()));
+    }
+
+    /// Makes the table grow only by the work of this call, for an engine that cannot afford to
+    /// spend a short call on growing.
+    pub(crate) fn forget_work(&mut self) {
+        self.work = 0;
+    }
+
+    pub(crate) fn add_work(&mut self, expansions: u64) {
+        self.work += expansions;
+    }
+
+    /// Gives the expansions after which to call it again.
+    pub(crate) fn grow_if_due(&mut self, meter: &mut Meter) -> Result<u64, Halt> {
+        loop {
+            // The old lines are held until the new are filled, and the stack needs room too.
+            let affordable =
+                self.max_bytes.min(meter.memory.available() / 4 * 3) / size_of::<Line>();
+            let wanted = (self.lines.len() * GROWTH).max(MIN_LINES);
+            let length = wanted.min(affordable.checked_ilog2().map_or(0, |bits| 1 << bits));
+            if length <= self.lines.len() || length < MIN_LINES {
+                return Ok(u64::MAX);
+            }
+            let due = Self::WORK_PER_LINE * self.lines.len() as u64;
+            if self.work < due {
+                return Ok(due - self.work);
+            }
+            self.work = 0;
+            match meter.filled(length, |index| self.inherited_line(index, length)) {
+                Ok(lines) => meter.memory.free(std::mem::replace(&mut self.lines, lines)),
+                Err(Halt::Stopped(StopReason::Memory)) => return Ok(u64::MAX),
+                Err(halt) => return Err(halt),
+            }
+        }
+    }
+
+    /// The line at `index` of a table of `length` lines, with the entries that move there.
+    #[inline]
+    fn inherited_line(&self, index: usize, length: usize) -> Line {
+        let line = Line::default();
+        let old = self.line(index as u64).into_iter().flat_map(|old| old.0.chunks_exact(WORDS + 1));
+        for ((key, data), entry) in old.map(read::<WORDS>).zip(line.0.chunks_exact(WORDS + 1)) {
+            let belongs = ((key ^ mix(&data)) as usize ^ index) & (length - 1) <= RANK as usize;
+            let mask = u64::from(belongs).wrapping_neg();
+            write(entry, key & mask, data.map(|word| word & mask));
+        }
+        line
+    }
+}
+
+#[inline(always)]
+fn read<const WORDS: usize>(entry: &[AtomicU64]) -> (u64, [u64; WORDS]) {
+    (entry[0].load(Relaxed), std::array::from_fn(|word| entry[word + 1].load(Relaxed)))
+}
+
+#[inline(always)]
+fn write<const WORDS: usize>(entry: &[AtomicU64], key: u64, data: [u64; WORDS]) {
+    entry[0].store(key, Relaxed);
+    for word in 0..WORDS {
+        entry[word + 1].store(data[word], Relaxed);
+    }
+}
+
+/// Multiplies, so that data which differ only in their low byte still give different keys.
+#[inline(always)]
+fn mix<const WORDS: usize>(data: &[u64; WORDS]) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    data.iter().fold(ODD, |mixed, word| (mixed.rotate_left(32) ^ word).wrapping_mul(ODD))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::control::Limits;
+
+    #[test]
+    fn entries_survive_growth() {
+        let limits = Limits::none();
+        let (mut table, mut meter) = (Table::<1>::new(1 << 20), Meter::new(&limits));
+        table.grow_if_due(&mut meter).unwrap();
+        (0..500_u64).for_each(|number| table.put(signature(&number), [number], 1));
+        let known =
+            |table: &Table<1>| (0..1000_u64).map(|n| table.get(signature(&n))).collect::<Vec<_>>();
+        let before = known(&table);
+        assert!(before.iter().flatten().count() > 450);
+        assert!(
+            before.iter().zip(0..).all(|(found, number)| found.is_none_or(|data| data == [number]))
+        );
+        for lines in [1024, 4096, 16384, 16384] {
+            table.work = u64::MAX;
+            table.grow_if_due(&mut meter).unwrap();
+            assert_eq!((table.lines.len(), meter.memory.used()), (lines, 64 * lines));
+            assert_eq!(known(&table), before);
+        }
+    }
+
+    #[test]
+    fn the_entry_that_saves_least_work_gives_way() {
+        let limits = Limits::none();
+        let mut table = Table::<3>::new(1 << 20);
+        table.grow_if_due(&mut Meter::new(&limits)).unwrap();
+        let in_line_zero = |number: u64| number << 32;
+        for (number, work) in [(1, 1000), (2, 10), (1, 2000), (3, 1)] {
+            table.put(in_line_zero(number), [number, work, 0], work);
+        }
+        let found = [1, 2, 3].map(|number| table.get(in_line_zero(number)));
+        assert_eq!(found, [Some([1, 2000, 0]), None, Some([3, 1, 0])]);
+    }
+
+    #[test]
+    fn a_torn_entry_matches_nothing() {
+        let limits = Limits::none();
+        let mut table = Table::<1>::new(1 << 20);
+        table.grow_if_due(&mut Meter::new(&limits)).unwrap();
+        table.put(7 << 32, [2], 1);
+        table.lines[0].0[1].store(3, Relaxed);
+        assert_eq!(table.get(7 << 32), None);
+    }
+}

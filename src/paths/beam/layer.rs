@@ -1,0 +1,92 @@
+//! The next layer of a beam search: the best `width` of the children offered, each state once.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::control::Halt;
+use crate::model::{Cost, Problem};
+use crate::paths::parts::lesser;
+use crate::paths::parts::open_list::Entry;
+use crate::paths::parts::registry::{Node, NodeId, Registry};
+use crate::paths::parts::search::Search;
+use crate::paths::parts::successors::Evaluation;
+use crate::paths::parts::tracing::Successor;
+use crate::util::{Memory, OutOfMemory};
+
+pub(super) struct NextLayer<P: Problem> {
+    pub(super) width: usize,
+    /// The lowest `f` that found no room in this pass.
+    pub(super) lowest_left_out: P::Cost,
+    /// Their parents are ids in the registry of the beam.
+    candidates: Registry<P>,
+    /// The best candidates so far, with the worst of them on top.
+    best: BinaryHeap<Reverse<Entry<P::Cost>>>,
+    /// Entries of `best` that a cheaper way to their state may have superseded.
+    superseded: usize,
+}
+
+impl<P: Problem> NextLayer<P> {
+    pub(super) fn new() -> Self {
+        let (candidates, best) = (Registry::new(), BinaryHeap::new());
+        Self { width: 1, lowest_left_out: P::Cost::INFINITY, candidates, best, superseded: 0 }
+    }
+
+    pub(super) fn offer(
+        &mut self,
+        problem: &P,
+        (parent, child, Evaluation { h, f, .. }): (NodeId, Successor<P>, Evaluation<P::Cost>),
+        memory: &mut Memory,
+    ) -> Result<(), OutOfMemory> {
+        let Successor { state, action, g, .. } = child;
+        let Some(admission) = self.candidates.admit(problem, (&state, g), memory)? else {
+            return Ok(());
+        };
+        let is_full = self.best.len() >= self.width + self.superseded;
+        if is_full && self.best.peek().is_some_and(|Reverse(worst)| worst.priority < f) {
+            self.lowest_left_out = lesser(self.lowest_left_out, f);
+            return Ok(());
+        }
+        self.superseded += usize::from(admission.supersedes());
+        self.candidates
+            .make_room((problem, &state), memory, |memory| memory.reserve(&mut self.best, 1))?;
+        let id = self.candidates.insert(admission, Node { state, g, parent }, Some(action));
+        self.best.push(Reverse(Entry { priority: f, h, id }));
+        if self.best.len() > self.width + self.superseded
+            && let Some(Reverse(worst)) = self.best.pop()
+        {
+            if self.candidates.is_superseded(worst.id) {
+                self.superseded = self.superseded.saturating_sub(1);
+            } else {
+                self.lowest_left_out = lesser(self.lowest_left_out, worst.priority);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes this layer the `beam`, with its best node last, and begins the next.
+    pub(super) fn move_into<H>(
+        &mut self,
+        registry: &mut Registry<P>,
+        beam: &mut Vec<Entry<P::Cost>>,
+        search: &mut Search<'_, P, H>,
+    ) -> Result<(), Halt> {
+        while let Some(Reverse(entry)) = self.best.pop() {
+            search.meter.step()?;
+            if self.candidates.is_superseded(entry.id) {
+                continue;
+            }
+            let node = self.candidates.node(entry.id).clone();
+            let action = self.candidates.action(entry.id).cloned();
+            let (problem, memory) = (&search.model.problem, &mut search.meter.memory);
+            if let Some(id) = registry.insert_if_cheaper(problem, node, action, memory)? {
+                memory.push(beam, Entry { id, ..entry })?;
+            }
+        }
+        self.clear(search)
+    }
+
+    pub(super) fn clear<H>(&mut self, search: &mut Search<'_, P, H>) -> Result<(), Halt> {
+        self.superseded = 0;
+        self.candidates.clear(&search.model.problem, &mut search.meter)
+    }
+}

@@ -1,0 +1,144 @@
+//! What a search has proved: the bounding half of branch-and-bound.
+//!
+//! The invariant: every solution cheaper than the incumbent leads through an open node, or costs
+//! at least `lowest_pruned`, or overflows. It all is plain data, so that threads or processes can
+//! send each other theirs and [`merge`](Bounds::merge) them.
+
+use std::any::type_name;
+
+use super::lesser;
+use super::options::Tolerance;
+use crate::control::Error;
+use crate::model::Cost;
+use crate::paths::Status;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds<C> {
+    pub(crate) tolerance: Tolerance<C>,
+    /// The cost of the incumbent, the best solution known here or on another thread.
+    upper: C,
+    /// No solution costs less.
+    lower: C,
+    /// No open node has a lower priority.
+    lowest_open: C,
+    /// The lowest `f` that was pruned, by the ceiling or by the incumbent.
+    lowest_pruned: C,
+    /// In a pass of IDA\*, the lowest priority that was beyond its threshold.
+    pub(crate) next_threshold: C,
+    /// Whether a path was dropped because its cost did not fit the type.
+    pub(crate) has_overflowed: bool,
+    /// No `f` below this is pruned, which settles most nodes in one comparison.
+    safe_below: C,
+    is_solved: bool,
+}
+
+impl<C: Cost> Bounds<C> {
+    pub(crate) fn new(tolerance: Tolerance<C>) -> Self {
+        Self {
+            tolerance,
+            upper: C::INFINITY,
+            lower: C::ZERO,
+            lowest_open: C::ZERO,
+            lowest_pruned: C::INFINITY,
+            next_threshold: C::INFINITY,
+            has_overflowed: false,
+            safe_below: tolerance.ceiling.unwrap_or(C::INFINITY),
+            is_solved: false,
+        }
+    }
+
+    pub(crate) fn upper(&self) -> C {
+        self.upper
+    }
+
+    pub(crate) fn lower(&self) -> C {
+        self.lower
+    }
+
+    /// Whether the caller's question is answered, so that the search may end.
+    #[inline]
+    pub(crate) fn is_solved(&self) -> bool {
+        self.is_solved
+    }
+
+    /// Whether `f` is surely finite and not pruned.
+    #[inline(always)]
+    pub(crate) fn is_safe(&self, f: C) -> bool {
+        f.tie_limit() < self.safe_below
+    }
+
+    /// Whether a node with this `f` is not worth keeping. If so, the caller must drop it.
+    #[inline(always)]
+    pub(crate) fn prunes(&mut self, f: C) -> bool {
+        let is_pruned = !self.is_safe(f)
+            && (self.tolerance.is_above_ceiling(f)
+                || (self.upper < C::INFINITY && self.tolerance.accepts(self.upper, f)));
+        if is_pruned {
+            self.lowest_pruned = lesser(self.lowest_pruned, f);
+        }
+        is_pruned
+    }
+
+    /// Whether a solution at `cost` should become the incumbent. If not, the caller must drop it.
+    pub(crate) fn wants_solution(&mut self, cost: C) -> bool {
+        if self.tolerance.is_above_ceiling(cost) {
+            self.lowest_pruned = lesser(self.lowest_pruned, cost);
+            return false;
+        }
+        cost < self.upper
+    }
+
+    /// Notes that there is a solution at `cost`.
+    pub(crate) fn lower_upper(&mut self, cost: C) {
+        if cost < self.upper {
+            self.upper = cost;
+            self.safe_below = if self.tolerance.has_gap() { C::ZERO } else { cost };
+            self.raise_lower(C::ZERO);
+        }
+    }
+
+    /// Notes that no open node has a priority below this, which is `INFINITY` if none is left.
+    #[inline]
+    pub(crate) fn raise_lowest_open(&mut self, priority: C) {
+        if priority > self.lowest_open {
+            self.lowest_open = priority;
+            self.raise_lower(lesser(self.tolerance.bound_from(priority), self.lowest_pruned));
+        }
+    }
+
+    /// Notes that no solution costs less than `bound`, except one that is known.
+    pub(crate) fn raise_lower(&mut self, bound: C) {
+        self.lower = lesser(if bound > self.lower { bound } else { self.lower }, self.upper);
+        self.is_solved = if self.upper < C::INFINITY {
+            self.upper <= self.lowest_open.tie_limit()
+                || self.tolerance.accepts(self.upper, self.lower)
+        } else {
+            self.lowest_open >= C::INFINITY || self.tolerance.is_above_ceiling(self.lower)
+        };
+    }
+
+    /// Takes in what another worker of the same search has found.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.lowest_pruned = lesser(self.lowest_pruned, other.lowest_pruned);
+        self.next_threshold = lesser(self.next_threshold, other.next_threshold);
+        self.has_overflowed |= other.has_overflowed;
+        self.lower_upper(other.upper);
+    }
+
+    /// The status and the lower bound of a search that ran to its end.
+    pub(crate) fn conclusion(&self) -> Result<(Status, C), Error> {
+        let has_ceiling = self.tolerance.ceiling.is_some_and(|ceiling| ceiling < C::INFINITY);
+        let status = match self.upper < C::INFINITY {
+            true if self.upper <= self.lower.tie_limit() => {
+                return Ok((Status::Optimal, self.upper));
+            }
+            true => Status::WithinGap,
+            false if self.has_overflowed && !has_ceiling => {
+                return Err(Error::CostOverflow { cost_type: type_name::<C>() });
+            }
+            false if self.has_overflowed || self.lower < C::INFINITY => Status::AboveCeiling,
+            false => Status::Unsolvable,
+        };
+        Ok((status, self.lower))
+    }
+}

@@ -1,0 +1,222 @@
+//! The open list of a best-first search: lowest priority first, then lowest `h`, then newest.
+//!
+//! The ties matter: among equal priorities they lead straight down to the goal. One binary heap
+//! would give this order, but takes a third of a search's time. So small whole numbers go into
+//! [`Buckets`], other nodes wait unsorted in a [`RadixHeap`] until their turn is near, and the
+//! binary heap is left with the few that are made just before they are due. The order is the same
+//! wherever a node lies.
+
+mod buckets;
+mod radix_heap;
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use self::buckets::Buckets;
+use self::radix_heap::RadixHeap;
+use super::registry::NodeId;
+use crate::control::{Halt, Meter};
+use crate::model::Cost;
+use crate::util::{Memory, OutOfMemory};
+
+/// Until a search has made this many nodes, the other queues cost more to set up than they save.
+const NODES_IN_HEAP_ALONE: NodeId = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Entry<C> {
+    pub(crate) priority: C,
+    pub(crate) h: C,
+    pub(crate) id: NodeId,
+}
+
+impl<C: Cost> Entry<C> {
+    #[inline(always)]
+    fn precedes(&self, other: &Self) -> bool {
+        // Not short-circuit: these branches could not be predicted.
+        let wins_tie = (self.h < other.h) | ((self.h == other.h) & (self.id > other.id));
+        (self.priority < other.priority) | ((self.priority == other.priority) & wins_tie)
+    }
+}
+
+impl<C: Cost> Eq for Entry<C> {}
+
+/// The greater goes first, as in a `BinaryHeap`.
+impl<C: Cost> Ord for Entry<C> {
+    #[inline(always)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.precedes(other).cmp(&other.precedes(self))
+    }
+}
+
+impl<C: Cost> PartialOrd for Entry<C> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+
+    #[inline(always)]
+    fn lt(&self, other: &Self) -> bool {
+        other.precedes(self)
+    }
+
+    #[inline(always)]
+    fn le(&self, other: &Self) -> bool {
+        !self.precedes(other)
+    }
+}
+
+pub(crate) struct OpenList<C> {
+    /// Sorted, the first last. It takes the radix heap's bin whose turn has come, and each node that
+    /// goes before all of that, as in a run of ties that leads straight down.
+    run: Vec<Entry<C>>,
+    heap: BinaryHeap<Entry<C>>,
+    buckets: Buckets<C>,
+    radix_heap: RadixHeap<C>,
+    /// Taken out of the radix heap, and not yet put in their places.
+    in_transit: Vec<Entry<C>>,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Run,
+    Heap,
+    Buckets,
+}
+
+impl<C: Cost> OpenList<C> {
+    pub(crate) const fn new() -> Self {
+        Self {
+            run: Vec::new(),
+            heap: BinaryHeap::new(),
+            buckets: Buckets::new(),
+            radix_heap: RadixHeap::new(),
+            in_transit: Vec::new(),
+        }
+    }
+
+    /// Ids must come in rising order.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        match Buckets::key_of(&entry) {
+            _ if entry.id < NODES_IN_HEAP_ALONE => self.queue(entry, memory),
+            Some(key) => self.buckets.push(key, entry, memory),
+            None => self.bin_or_queue(entry, memory),
+        }
+    }
+
+    #[inline(always)]
+    fn bin_or_queue(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        match self.radix_heap.is_due(entry.priority) {
+            true => self.queue(entry, memory),
+            false => self.radix_heap.push(entry, memory),
+        }
+    }
+
+    #[inline(always)]
+    fn queue(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        if self.run.last().is_none_or(|first| entry.precedes(first)) {
+            return memory.push(&mut self.run, entry);
+        }
+        memory.reserve(&mut self.heap, 1)?;
+        self.heap.push(entry);
+        Ok(())
+    }
+
+    /// After a halt, nothing may be pushed until a call of this has succeeded.
+    #[inline(always)]
+    pub(crate) fn pop(&mut self, meter: &mut Meter) -> Result<Option<Entry<C>>, Halt> {
+        loop {
+            let first = self.first_sorted();
+            let is_first = self.radix_heap.is_empty()
+                || first.is_some_and(|(entry, _)| self.radix_heap.is_due(entry.priority));
+            if !is_first || !self.in_transit.is_empty() {
+                self.redistribute(meter)?;
+                continue;
+            }
+            let Some((entry, source)) = first else { return Ok(None) };
+            match source {
+                Source::Run => drop(self.run.pop()),
+                Source::Heap => drop(self.heap.pop()),
+                Source::Buckets => self.buckets.remove_first(&mut meter.memory),
+            }
+            return Ok(Some(entry));
+        }
+    }
+
+    #[inline(always)]
+    fn first_sorted(&mut self) -> Option<(Entry<C>, Source)> {
+        let mut first = self.run.last().map(|&entry| (entry, Source::Run));
+        for (entry, source) in
+            [(self.heap.peek().copied(), Source::Heap), (self.buckets.first(), Source::Buckets)]
+        {
+            if let Some(entry) = entry
+                && first.is_none_or(|(other, _)| entry.precedes(&other))
+            {
+                first = Some((entry, source));
+            }
+        }
+        first
+    }
+
+    /// Empties the radix heap's first bin. That can be millions of nodes, so limits hold meanwhile.
+    #[inline(never)]
+    fn redistribute(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        if self.in_transit.is_empty() {
+            self.radix_heap.take_first(&mut self.in_transit, &mut meter.memory);
+        }
+        while let Some(&entry) = self.in_transit.last() {
+            self.bin_or_queue(entry, &mut meter.memory)?;
+            self.in_transit.pop();
+            if self.in_transit.len() % 1024 == 1023 {
+                meter.step()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A node that will probably come up soon, and one somewhat later.
+    #[inline(always)]
+    pub(crate) fn upcoming(&self) -> Option<[NodeId; 2]> {
+        match (self.buckets.upcoming(), self.run.as_slice()) {
+            ([.., later, _, _, soon, _], _) => Some([*soon, *later]),
+            (_, [.., later, _, _, soon, _]) => Some([soon.id, later.id]),
+            _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::control::Limits;
+
+    /// Pushes and pops at random around a rising priority, and holds each pop to a plain heap.
+    fn keeps_the_order_of_a_heap<C: Cost>(spread: u32, cost: impl Fn(u32) -> C) {
+        let (limits, mut random) = (Limits::none(), fastrand::Rng::with_seed(spread.into()));
+        let (mut open, mut heap, mut meter) =
+            (OpenList::new(), BinaryHeap::new(), Meter::new(&limits));
+        for id in 0..60_000 {
+            let priority = cost(id / 40 + random.u32(..spread));
+            let entry = Entry { priority, h: cost(random.u32(..300)), id };
+            open.push(entry, &mut meter.memory).unwrap();
+            heap.push(entry);
+            if random.u8(..3) == 0 {
+                assert_eq!(open.pop(&mut meter).unwrap(), heap.pop());
+            }
+        }
+        while let Some(entry) = open.pop(&mut meter).unwrap() {
+            assert_eq!(Some(entry), heap.pop());
+        }
+        assert!(heap.is_empty());
+    }
+
+    #[test]
+    fn the_order_is_the_same_wherever_a_node_lies() {
+        for spread in [2, 500, 1_000_000] {
+            keeps_the_order_of_a_heap(spread, |number| number);
+            keeps_the_order_of_a_heap(spread, |number| f64::from(number).sqrt());
+            // Too close for a float to tell apart.
+            keeps_the_order_of_a_heap(spread, |number| (1 << 62) + u64::from(number));
+            keeps_the_order_of_a_heap(spread, |number| (1_u64 << 20) + u64::from(number % 2));
+        }
+    }
+}

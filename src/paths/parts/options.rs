@@ -1,0 +1,222 @@
+//! The options that say which solutions a caller will take.
+
+use crate::control::Error;
+use crate::model::{Cost, Problem};
+use crate::paths::Solution;
+
+pub(crate) struct Options<P: Problem> {
+    pub(crate) tolerance: Tolerance<P::Cost>,
+    pub(crate) known: Option<KnownSolution<P::Action>>,
+}
+
+impl<P: Problem> Default for Options<P> {
+    fn default() -> Self {
+        let tolerance =
+            Tolerance { ceiling: None, absolute_gap: None, relative_gap: None, weight: None };
+        Self { tolerance, known: None }
+    }
+}
+
+impl<P: Problem> Clone for Options<P> {
+    fn clone(&self) -> Self {
+        Self { tolerance: self.tolerance, known: self.known.clone() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tolerance<C> {
+    pub(crate) ceiling: Option<C>,
+    pub(crate) absolute_gap: Option<C>,
+    pub(crate) relative_gap: Option<f64>,
+    /// `None` for a weight of one.
+    pub(crate) weight: Option<f64>,
+}
+
+impl<C: Cost> Tolerance<C> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        for (option, cost) in
+            [("with_ceiling", self.ceiling), ("with_absolute_gap", self.absolute_gap)]
+        {
+            if let Some(cost) = cost.filter(|cost| !(C::ZERO..).contains(cost)) {
+                return Err(invalid(option, format!("needs a cost of zero or more, not {cost:?}")));
+            }
+        }
+        for (option, factor, least) in
+            [("with_relative_gap", self.relative_gap, 0.0), ("with_weight", self.weight, 1.0)]
+        {
+            let Some(factor) = factor else { continue };
+            if !(least..f64::INFINITY).contains(&factor) {
+                let reason = format!("needs a finite number of {least} or more, not {factor}");
+                return Err(invalid(option, reason));
+            }
+            if C::ZERO.to_f64().and_then(C::from_f64).is_none() {
+                let reason = "needs a cost type that has `Cost::to_f64` and `Cost::from_f64`";
+                return Err(invalid(option, reason.to_owned()));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn is_above_ceiling(&self, cost: C) -> bool {
+        self.ceiling.is_some_and(|ceiling| cost > ceiling.tie_limit())
+    }
+
+    pub(crate) fn has_gap(&self) -> bool {
+        self.absolute_gap.is_some() || self.relative_gap.is_some()
+    }
+
+    /// Whether a solution that costs `incumbent` is good enough, if no other costs less than `bound`.
+    #[inline]
+    pub(crate) fn accepts(&self, incumbent: C, bound: C) -> bool {
+        let within_absolute = |gap| bound.checked_add(gap).is_none_or(|reach| incumbent <= reach);
+        let within_relative = |gap| {
+            let floats = incumbent.to_f64().zip(bound.to_f64());
+            floats.is_some_and(|(incumbent, bound)| incumbent - bound <= gap * bound)
+        };
+        incumbent <= bound.tie_limit()
+            || self.absolute_gap.is_some_and(within_absolute)
+            || self.relative_gap.is_some_and(within_relative)
+    }
+
+    /// A node's place in the order of expansion: `g` + weight × `h`.
+    ///
+    /// Any value from `f` to weight × `f` keeps the promise, so `f` itself stands in for one that
+    /// overflows.
+    #[inline(always)]
+    pub(crate) fn priority(&self, g: C, h: C, f: C) -> C {
+        let Some(weight) = self.weight else { return f };
+        (h.to_f64().and_then(|h| g.checked_add(C::from_f64(h * weight)?)))
+            .filter(|priority| *priority > f && *priority < C::INFINITY)
+            .unwrap_or(f)
+    }
+
+    /// The least that a solution can cost if it leads through a node of this priority or more.
+    pub(crate) fn bound_from(&self, priority: C) -> C {
+        let Some(weight) = self.weight.filter(|_| priority < C::INFINITY) else { return priority };
+        let scaled = priority.to_f64().and_then(|priority| {
+            // Shaved, so that rounding in the division cannot lift the bound past the truth.
+            let bound = priority / weight * (1.0 - 4.0 * f64::EPSILON);
+            C::from_f64(if C::ZERO.to_index().is_some() { bound.ceil() } else { bound })
+        });
+        scaled.unwrap_or(C::ZERO)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct KnownSolution<A> {
+    pub(crate) actions: Vec<A>,
+    /// Captured by the builder, so that only its callers need `Action: PartialEq`.
+    pub(crate) is_same: fn(&A, &A) -> bool,
+}
+
+impl<A: Clone> KnownSolution<A> {
+    /// Follows the actions as far as the first goal, and trusts none of them.
+    pub(crate) fn replay<P: Problem<Action = A>>(
+        &self,
+        problem: &P,
+        start: &P::State,
+    ) -> Result<Solution<P::State, A, P::Cost>, Error> {
+        let refuse = |reason: String| invalid("with_known_solution", reason);
+        let mut path = Solution { actions: Vec::new(), states: Vec::new(), cost: P::Cost::ZERO };
+        let mut state = start.clone();
+        for (index, action) in self.actions.iter().enumerate() {
+            if !problem.actions(&state).into_iter().any(|open| (self.is_same)(&open, action)) {
+                return Err(refuse(format!(
+                    "has an action, at index {index}, that is not open there"
+                )));
+            }
+            let (next, step) = problem.apply(&state, action);
+            check_step(step)?;
+            path.cost = (path.cost.checked_add(step).filter(|cost| *cost < P::Cost::INFINITY))
+                .ok_or_else(|| refuse(format!("reaches an infinite cost at index {index}")))?;
+            path.actions.push(action.clone());
+            path.states.push(std::mem::replace(&mut state, next));
+            if problem.is_goal(&state) {
+                path.states.push(state);
+                return Ok(path);
+            }
+        }
+        Err(refuse("has actions that do not lead from this start to a goal".to_owned()))
+    }
+}
+
+pub(crate) fn check_step<C: Cost>(step: C) -> Result<(), Error> {
+    match step.partial_cmp(&C::ZERO) {
+        None => Err(Error::NanStep),
+        Some(order) if order.is_lt() => Err(Error::NegativeStep { cost: format!("{step:?}") }),
+        Some(_) => Ok(()),
+    }
+}
+
+fn invalid(option: &'static str, reason: String) -> Error {
+    Error::InvalidOption { option, reason }
+}
+
+/// The options that every engine has, for a type with the fields `options` and `model`.
+macro_rules! option_builders {
+    () => {
+        /// Looks only for solutions that cost `ceiling` or less. If there is none, the status is
+        /// [`AboveCeiling`](crate::Status::AboveCeiling), or
+        /// [`Unsolvable`](crate::Status::Unsolvable) if the ceiling turned out to hide nothing.
+        #[must_use]
+        pub fn with_ceiling(mut self, ceiling: P::Cost) -> Self {
+            self.options.tolerance.ceiling = Some(ceiling);
+            self
+        }
+
+        /// Starts from a solution that you already have, and searches only for better ones.
+        ///
+        /// Each call first replays `actions` from its start, whatever the limits. It is an error
+        /// if they do not lead to a goal.
+        #[must_use]
+        pub fn with_known_solution(mut self, actions: impl IntoIterator<Item = P::Action>) -> Self
+        where
+            P::Action: PartialEq,
+        {
+            let actions = actions.into_iter().collect();
+            self.options.known =
+                Some(super::parts::options::KnownSolution { actions, is_same: PartialEq::eq });
+            self
+        }
+
+        /// Stops as [`WithinGap`](crate::Status::WithinGap) once a solution costs at most
+        /// `lower_bound + gap`. If the two have met by then, the status is still `Optimal`.
+        ///
+        /// With several gaps, or a gap and a weight, meeting any one is enough.
+        #[must_use]
+        pub fn with_absolute_gap(mut self, gap: P::Cost) -> Self {
+            self.options.tolerance.absolute_gap = Some(gap);
+            self
+        }
+
+        /// Like [`with_absolute_gap`](Self::with_absolute_gap), for a cost of at most
+        /// `lower_bound × (1 + gap)`: 0.01 asks for a solution within 1% of the optimum.
+        #[must_use]
+        pub fn with_relative_gap(mut self, gap: f64) -> Self {
+            self.options.tolerance.relative_gap = Some(gap);
+            self
+        }
+
+        /// The problem that this engine was given.
+        pub fn problem(&self) -> &P {
+            &self.model.problem
+        }
+    };
+    (weighted) => {
+        option_builders!();
+
+        /// Orders nodes by cost so far + `weight` × estimate. That is often far faster, and the
+        /// solution costs at most `weight` times the optimum.
+        ///
+        /// `weight` is 1 or more. The status is [`WithinGap`](crate::Status::WithinGap) unless
+        /// the lower bound, which is still true, happens to prove the solution optimal.
+        #[must_use]
+        pub fn with_weight(mut self, weight: f64) -> Self {
+            self.options.tolerance.weight = Some(weight).filter(|weight| *weight != 1.0);
+            self
+        }
+    };
+}
+
+pub(crate) use option_builders;

@@ -1,0 +1,130 @@
+//! The path from the start to the node that a depth-first search is at, and the test for cycles.
+//!
+//! A small hash table holds the depth of each state on the path. Backing up erases nothing: a
+//! slot is in use only while the step that it names is on the path and names it back. Steps leave
+//! in the reverse order of their coming, so that never breaks a probe sequence.
+
+use super::search::Search;
+use super::tracing::Ancestors;
+use crate::control::{Halt, Meter};
+use crate::model::Problem;
+use crate::util::{OutOfMemory, Tag};
+
+/// The slot of a step whose state is also further up the path.
+const REPEATED: u32 = u32::MAX;
+
+pub(crate) struct Step<P: Problem> {
+    pub(crate) state: P::State,
+    /// The action that leads here; the start has none.
+    pub(crate) action: Option<P::Action>,
+    /// Names the node for path tracing. It rises by one with each expansion.
+    pub(crate) stamp: u64,
+}
+
+pub(crate) struct Path<P: Problem> {
+    /// Each with its slot.
+    steps: Vec<(Step<P>, u32)>,
+    depth_in_slot: Vec<u32>,
+    /// The steps that there is room for, in both vectors.
+    room: usize,
+}
+
+impl<P: Problem> Path<P> {
+    pub(crate) const fn new() -> Self {
+        Self { steps: Vec::new(), depth_in_slot: Vec::new(), room: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The last state, and the one before it. The start comes after itself.
+    #[inline(always)]
+    pub(crate) fn last_two(&self) -> (&P::State, &P::State) {
+        let last = self.len() - 1;
+        (&self.steps[last].0.state, &self.steps[last.saturating_sub(1)].0.state)
+    }
+
+    /// The first `length` steps, the last of them first.
+    #[inline(always)]
+    pub(crate) fn ancestors(&self, length: usize) -> impl Ancestors<'_, P> {
+        let steps = self.steps[..length].iter().rev();
+        steps.map(|(step, _)| (step.stamp, step.action.as_ref(), &step.state))
+    }
+
+    #[inline(always)]
+    pub(crate) fn truncate<H>(&mut self, length: usize, search: &mut Search<'_, P, H>) {
+        for (step, _) in self.steps.iter().skip(length) {
+            search.meter.memory.release(search.heap_bytes(&step.state));
+        }
+        self.steps.truncate(length);
+    }
+
+    /// Takes a step, and says whether it closes a cycle.
+    #[inline(always)]
+    pub(crate) fn push<H>(
+        &mut self,
+        step: Step<P>,
+        search: &mut Search<'_, P, H>,
+    ) -> Result<bool, Halt> {
+        if self.len() == self.room {
+            self.grow(&mut search.meter)?;
+        }
+        search.meter.memory.claim(search.heap_bytes(&step.state))?;
+        let slot = take_slot(&mut self.depth_in_slot, &self.steps, &step.state);
+        self.steps.push((step, slot));
+        Ok(slot == REPEATED)
+    }
+
+    #[cold]
+    fn grow(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        let length = self.len();
+        if length >= 1 << 29 {
+            return Err(OutOfMemory.into());
+        }
+        meter.memory.reserve(&mut self.steps, 1)?;
+        // Few collisions matter while the path is short, and little memory once it is long.
+        let slots =
+            (4 * self.steps.capacity()).max((32 * length).clamp(64, 4096)).next_power_of_two();
+        meter.memory.free(std::mem::take(&mut self.depth_in_slot));
+        self.depth_in_slot = meter.filled(slots, |_| 0)?;
+        for depth in 0..length {
+            meter.step()?;
+            let (above, state) = (&self.steps[..depth], &self.steps[depth].0.state);
+            self.steps[depth].1 = take_slot(&mut self.depth_in_slot, above, state);
+        }
+        self.room = self.steps.capacity().min(slots / 4);
+        Ok(())
+    }
+
+    /// How many steps have been on the path for a 1024th of the time since the first was taken.
+    pub(crate) fn lasting_steps(&self, now: u64) -> usize {
+        let age = |(step, _): &(Step<P>, u32)| now.saturating_sub(step.stamp);
+        let oldest = self.steps.first().map_or(0, age);
+        self.steps.partition_point(|step| age(step) >= oldest / 1024)
+    }
+}
+
+/// Enters `state` as the step after `steps`, and gives its slot.
+#[inline(always)]
+fn take_slot<P: Problem>(
+    depth_in_slot: &mut [u32],
+    steps: &[(Step<P>, u32)],
+    state: &P::State,
+) -> u32 {
+    let mask = depth_in_slot.len() as u32 - 1;
+    let mut slot = Tag::of(state).0 & mask;
+    // Clamping a stale depth spares a branch that could not be predicted.
+    let last = steps.len().saturating_sub(1);
+    while let Some((step, its_slot)) = steps.get(last.min(depth_in_slot[slot as usize] as usize))
+        && *its_slot == slot
+    {
+        if step.state == *state {
+            return REPEATED;
+        }
+        slot = (slot + 1) & mask;
+    }
+    depth_in_slot[slot as usize] = steps.len() as u32;
+    slot
+}

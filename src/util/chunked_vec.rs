@@ -1,0 +1,90 @@
+//! A list that grows a chunk at a time. Unlike a `Vec` it never holds its items twice, and can be
+//! freed bit by bit, so gigabytes of it keep to both a memory limit and a time limit.
+
+use std::ops::{Index, IndexMut};
+
+use super::{Memory, OutOfMemory};
+
+pub(crate) struct ChunkedVec<T> {
+    /// Each holds `CHUNK` items, but for the last. The first starts small.
+    chunks: Vec<Vec<T>>,
+    length: usize,
+    capacity: usize,
+}
+
+impl<T> ChunkedVec<T> {
+    /// A power of two that makes a chunk of about 256 KiB.
+    const CHUNK: usize = (((128 << 10) / (size_of::<T>() + 1)) + 1).next_power_of_two();
+
+    pub(crate) const fn new() -> Self {
+        Self { chunks: Vec::new(), length: 0, capacity: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.length
+    }
+
+    /// Makes sure that the next [`push`](Self::push) needs no memory.
+    #[inline]
+    pub(crate) fn make_room(&mut self, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        if self.length < self.capacity { Ok(()) } else { self.grow(memory) }
+    }
+
+    #[cold]
+    fn grow(&mut self, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        let added = match self.chunks.as_mut_slice() {
+            [first] if self.capacity < Self::CHUNK => {
+                let mut larger = memory.allocate(2 * self.capacity)?;
+                larger.append(first);
+                memory.free(std::mem::replace(first, larger));
+                self.capacity
+            }
+            chunks => {
+                let capacity = if chunks.is_empty() { Self::CHUNK.min(16) } else { Self::CHUNK };
+                memory.reserve(&mut self.chunks, 1)?;
+                self.chunks.push(memory.allocate(capacity)?);
+                capacity
+            }
+        };
+        self.capacity += added;
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, item: T) {
+        self.chunks[self.length / Self::CHUNK].push(item);
+        self.length += 1;
+    }
+
+    /// Frees one chunk, and says whether any is left; until none is, the list is fit only for
+    /// this. `heap_bytes` is what an item was counted at.
+    pub(crate) fn free_chunk(
+        &mut self,
+        memory: &mut Memory,
+        heap_bytes: impl Fn(&T) -> usize,
+    ) -> bool {
+        (self.length, self.capacity) = (0, 0);
+        if let Some(chunk) = self.chunks.pop() {
+            memory.release(chunk.iter().map(heap_bytes).sum());
+            memory.free(chunk);
+        }
+        !self.chunks.is_empty()
+    }
+}
+
+impl<T> Index<usize> for ChunkedVec<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &T {
+        &self.chunks[index / Self::CHUNK][index % Self::CHUNK]
+    }
+}
+
+impl<T> IndexMut<usize> for ChunkedVec<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut self.chunks[index / Self::CHUNK][index % Self::CHUNK]
+    }
+}

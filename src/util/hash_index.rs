@@ -1,0 +1,229 @@
+//! A hash table from states to node ids, which holds no state itself.
+//!
+//! An ordinary table doubles all at once: for a moment it needs three times its memory, and at a
+//! gigabyte it stalls for seconds. This one is made of small segments that split one at a time
+//! (extendible hashing). The top bits of a tag choose the segment, and the low bits the slot.
+
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::fast::FixedState;
+
+use super::platform::prefetch;
+use super::{Memory, OutOfMemory};
+
+const FIRST_SLOTS: usize = 32;
+const SEGMENT_SLOTS: usize = 4096;
+
+/// Thirty-two bits of a state's hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tag(pub(crate) u32);
+
+impl Tag {
+    #[inline(always)]
+    pub(crate) fn of(state: &impl Hash) -> Self {
+        let hash = FixedState::default().hash_one(state);
+        Self((hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    tag: Tag,
+    id: u32,
+}
+
+const VACANT: Slot = Slot { tag: Tag(0), id: u32::MAX };
+
+struct Segment {
+    /// A power of two of them, probed linearly.
+    slots: Vec<Slot>,
+    /// How many more ids it takes before it must grow.
+    room: usize,
+    /// How many top bits its tags have in common.
+    depth: u32,
+}
+
+impl Segment {
+    fn new(length: usize, depth: u32, memory: &mut Memory) -> Result<Self, OutOfMemory> {
+        let mut slots = memory.allocate(length)?;
+        slots.resize(length, VACANT);
+        Ok(Self { slots, room: length / 4 * 3, depth })
+    }
+
+    /// Where the probe for `tag` ends: at an id that `is_match`es, or at a vacant slot.
+    #[inline(always)]
+    fn probe(&self, tag: Tag, is_match: impl Fn(u32) -> bool) -> usize {
+        let mask = self.slots.len() - 1;
+        let mut offset = tag.0 as usize & mask;
+        loop {
+            let slot = self.slots[offset];
+            if slot.id == VACANT.id || (slot.tag == tag && is_match(slot.id)) {
+                return offset;
+            }
+            offset = (offset + 1) & mask;
+        }
+    }
+
+    fn insert(&mut self, slot: Slot) {
+        let offset = self.probe(slot.tag, |_| false);
+        self.slots[offset] = slot;
+        self.room -= 1;
+    }
+}
+
+/// Where a state is, or belongs. It holds until the next look-up.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    segment: usize,
+    offset: usize,
+    tag: Tag,
+    pub(crate) known: Option<u32>,
+}
+
+pub(crate) struct HashIndex {
+    segments: Vec<Segment>,
+    /// For each value of the top `depth` bits of a tag, its segment.
+    directory: Vec<u32>,
+    depth: u32,
+}
+
+impl HashIndex {
+    pub(crate) const fn new() -> Self {
+        Self { segments: Vec::new(), directory: Vec::new(), depth: 0 }
+    }
+
+    #[inline(always)]
+    fn segment_of(&self, tag: Tag) -> usize {
+        let prefix = (u64::from(tag.0) << self.depth >> 32) as usize;
+        self.directory.get(prefix).map_or(0, |&segment| segment as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, tag: Tag) {
+        if let Some(Segment { slots, .. }) = self.segments.get(self.segment_of(tag)) {
+            prefetch(&slots[tag.0 as usize & (slots.len() - 1)]);
+        }
+    }
+
+    /// Finds the id with this tag that `is_match`es, or else a place with room for one.
+    #[inline(always)]
+    pub(crate) fn look_up(
+        &mut self,
+        tag: Tag,
+        is_match: impl Fn(u32) -> bool,
+        memory: &mut Memory,
+    ) -> Result<Place, OutOfMemory> {
+        loop {
+            let number = self.segment_of(tag);
+            match self.segments.get(number) {
+                Some(segment) if segment.room > 0 => {
+                    let offset = segment.probe(tag, is_match);
+                    let known = Some(segment.slots[offset].id).filter(|&id| id != VACANT.id);
+                    return Ok(Place { segment: number, offset, tag, known });
+                }
+                _ => self.grow(tag, memory)?,
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, place: Place, id: u32) {
+        let segment = &mut self.segments[place.segment];
+        segment.slots[place.offset] = Slot { tag: place.tag, id };
+        segment.room -= usize::from(place.known.is_none());
+    }
+
+    #[cold]
+    fn grow(&mut self, tag: Tag, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        memory.reserve(&mut self.segments, 1)?;
+        let number = self.segment_of(tag);
+        let Some(full) = self.segments.get(number) else {
+            self.segments.push(Segment::new(FIRST_SLOTS, 0, memory)?);
+            return Ok(());
+        };
+        // Under a poor `Hash` splitting never ends, and only the directory grows.
+        let is_lopsided =
+            full.depth == self.depth && self.directory.len() > 8 * self.segments.len();
+        if full.slots.len() < SEGMENT_SLOTS || is_lopsided {
+            let mut larger = Segment::new(2 * full.slots.len(), full.depth, memory)?;
+            full.slots
+                .iter()
+                .filter(|slot| slot.id != VACANT.id)
+                .for_each(|&slot| larger.insert(slot));
+            memory.free(std::mem::replace(&mut self.segments[number], larger).slots);
+            return Ok(());
+        }
+        self.split(number, tag, memory)
+    }
+
+    /// Divides the segment of `tag` by the first bit that its tags do not have in common.
+    fn split(&mut self, number: usize, tag: Tag, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        let (length, depth) = (self.segments[number].slots.len(), self.segments[number].depth + 1);
+        if depth > self.depth {
+            let mut doubled = memory.allocate(2 << self.depth)?;
+            doubled.extend((0..2 << self.depth).map(|at| self.directory.get(at / 2).unwrap_or(&0)));
+            memory.free(std::mem::replace(&mut self.directory, doubled));
+            self.depth += 1;
+        }
+        let low = Segment::new(length, depth, memory)?;
+        let high =
+            Segment::new(length, depth, memory).inspect_err(|_| memory.forget(&low.slots))?;
+        let mut halves = [low, high];
+        for &slot in self.segments[number].slots.iter().filter(|slot| slot.id != VACANT.id) {
+            halves[(slot.tag.0 >> (32 - depth) & 1) as usize].insert(slot);
+        }
+        let [low, high] = halves;
+        memory.free(std::mem::replace(&mut self.segments[number], low).slots);
+
+        let span = 1 << (self.depth - depth);
+        let first = (tag.0 >> (32 - depth) | 1) as usize * span;
+        self.directory[first..first + span].fill(self.segments.len() as u32);
+        self.segments.push(high);
+        Ok(())
+    }
+
+    /// Frees one segment, and says whether any is left; until none is, the index is fit only for
+    /// this.
+    pub(crate) fn free_segment(&mut self, memory: &mut Memory) -> bool {
+        memory.free(std::mem::take(&mut self.directory));
+        self.depth = 0;
+        if let Some(segment) = self.segments.pop() {
+            memory.free(segment.slots);
+        }
+        !self.segments.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn finds_every_id_again(count: u32, tag_of: impl Fn(u32) -> Tag) {
+        let (mut index, mut memory) = (HashIndex::new(), Memory::new(usize::MAX));
+        for is_second_round in [false, true] {
+            for id in 0..count {
+                let place = index.look_up(tag_of(id), |known| known == id, &mut memory).unwrap();
+                assert_eq!(place.known, is_second_round.then_some(id));
+                index.set(place, id);
+            }
+        }
+        assert!(memory.used() < 64 * count as usize + (1 << 20));
+    }
+
+    #[test]
+    fn ids_survive_splits() {
+        finds_every_id_again(200_000, |id| Tag::of(&id));
+    }
+
+    #[test]
+    fn ids_survive_the_late_split_of_a_shallow_segment() {
+        // The first tags deepen the directory, while most of it points at a few segments.
+        finds_every_id_again(90_000, |id| Tag(Tag::of(&id).0 >> if id < 30_000 { 3 } else { 0 }));
+    }
+
+    #[test]
+    fn ids_survive_a_poor_hash() {
+        finds_every_id_again(7_000, |_| Tag(u32::MAX));
+        finds_every_id_again(50_000, Tag);
+    }
+}

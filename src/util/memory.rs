@@ -1,0 +1,194 @@
+//! The memory budget. Containers ask here before they allocate, so that neither the limit nor a
+//! refusal by the system can abort a search.
+
+use std::collections::{BinaryHeap, TryReserveError};
+
+/// The limit or the system refused more memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct OutOfMemory;
+
+/// The bytes that a search holds, against the most that it may.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Memory {
+    limit: usize,
+    used: usize,
+    peak: usize,
+}
+
+impl Memory {
+    pub(crate) fn new(limit: usize) -> Self {
+        Self { limit, used: 0, peak: 0 }
+    }
+
+    pub(crate) fn used(&self) -> usize {
+        self.used
+    }
+
+    pub(crate) fn peak(&self) -> usize {
+        self.peak
+    }
+
+    pub(crate) fn available(&self) -> usize {
+        self.limit.saturating_sub(self.used)
+    }
+
+    /// Counts `bytes` if they fit.
+    #[inline]
+    pub(crate) fn claim(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        if bytes > self.available() {
+            return Err(OutOfMemory);
+        }
+        self.adopt(bytes);
+        Ok(())
+    }
+
+    /// Counts `bytes` that are already held, whether they fit or not.
+    #[inline]
+    pub(crate) fn adopt(&mut self, bytes: usize) {
+        if bytes > 0 {
+            self.used = self.used.saturating_add(bytes);
+            self.peak = self.peak.max(self.used);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, bytes: usize) {
+        self.used = self.used.saturating_sub(bytes);
+    }
+
+    /// Gives up `bytes` of the limit to another thread's count.
+    pub(crate) fn lend(&mut self, bytes: usize) {
+        self.limit -= bytes;
+    }
+
+    /// Ends those loans. The threads' peaks count as if they had all come at once.
+    pub(crate) fn take_back<'a>(&mut self, loans: impl Iterator<Item = &'a Self>) {
+        let mut peak = self.used;
+        for loan in loans {
+            (self.limit, peak) = (self.limit + loan.limit, peak + loan.peak);
+        }
+        self.peak = self.peak.max(peak);
+    }
+
+    /// An empty `Vec` with room for exactly `capacity` items.
+    pub(crate) fn allocate<T>(&mut self, capacity: usize) -> Result<Vec<T>, OutOfMemory> {
+        let bytes = capacity.saturating_mul(size_of::<T>());
+        let mut buffer = Vec::new();
+        if bytes > self.available() || buffer.try_reserve_exact(capacity).is_err() {
+            return Err(OutOfMemory);
+        }
+        self.adopt(bytes);
+        Ok(buffer)
+    }
+
+    /// Drops a buffer that was counted here.
+    pub(crate) fn free<B: Buffer>(&mut self, buffer: B) {
+        self.forget(&buffer);
+    }
+
+    /// Stops counting a buffer that has passed to someone else.
+    pub(crate) fn forget<B: Buffer>(&mut self, buffer: &B) {
+        self.release(buffer.capacity().saturating_mul(B::ITEM_BYTES));
+    }
+
+    /// Makes sure that `buffer` takes `additional` more items without allocating.
+    #[inline]
+    pub(crate) fn reserve<B: Buffer>(
+        &mut self,
+        buffer: &mut B,
+        additional: usize,
+    ) -> Result<(), OutOfMemory> {
+        if buffer.capacity() - buffer.len() >= additional {
+            return Ok(());
+        }
+        self.grow(buffer, additional)
+    }
+
+    /// Makes sure that `buffer` can hold `length` items in all.
+    pub(crate) fn reserve_total<T>(
+        &mut self,
+        buffer: &mut Vec<T>,
+        length: usize,
+    ) -> Result<(), OutOfMemory> {
+        self.reserve(buffer, length.saturating_sub(buffer.len()))
+    }
+
+    #[inline]
+    pub(crate) fn push<T>(&mut self, buffer: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
+        if buffer.len() == buffer.capacity() {
+            self.grow(buffer, 1)?;
+        }
+        buffer.push(item);
+        Ok(())
+    }
+
+    #[cold]
+    fn grow<B: Buffer>(&mut self, buffer: &mut B, additional: usize) -> Result<(), OutOfMemory> {
+        let (old, needed) = (buffer.capacity(), buffer.len() + additional);
+        let first = (512 / B::ITEM_BYTES.max(1)).min(16);
+        // An allocator may copy, so the new buffer has to fit beside the old one.
+        let fitting = self.available() / B::ITEM_BYTES.max(1);
+        let new = needed.max(old * 2).max(first).min(fitting);
+        if new < needed || buffer.try_reserve_exact(new - buffer.len()).is_err() {
+            return Err(OutOfMemory);
+        }
+        self.adopt((buffer.capacity() - old) * B::ITEM_BYTES);
+        Ok(())
+    }
+}
+
+/// What an allocation of `requested` bytes really takes: common allocators add a header and
+/// round up, which for small states is a large share.
+#[inline]
+pub(crate) fn allocated_bytes(requested: usize) -> usize {
+    match requested {
+        0 => 0,
+        _ => (requested.saturating_add(8 + 15) & !15).max(32),
+    }
+}
+
+/// A standard collection that lives in one allocation.
+pub(crate) trait Buffer {
+    const ITEM_BYTES: usize;
+    fn len(&self) -> usize;
+    fn capacity(&self) -> usize;
+    fn try_reserve_exact(&mut self, additional: usize) -> Result<(), TryReserveError>;
+}
+
+macro_rules! buffers {
+    ($($collection:ident $(where $bound:ident)?),*) => {$(
+        impl<T $(: $bound)?> Buffer for $collection<T> {
+            const ITEM_BYTES: usize = size_of::<T>();
+
+            #[inline]
+            fn len(&self) -> usize {
+                self.len()
+            }
+
+            #[inline]
+            fn capacity(&self) -> usize {
+                self.capacity()
+            }
+
+            fn try_reserve_exact(&mut self, additional: usize) -> Result<(), TryReserveError> {
+                self.try_reserve_exact(additional)
+            }
+        }
+    )*};
+}
+
+buffers!(Vec, BinaryHeap where Ord);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_may_be_reached_but_not_passed() {
+        let mut memory = Memory::new(100);
+        let buffer = memory.allocate::<u32>(25).unwrap();
+        assert_eq!(memory.claim(1), Err(OutOfMemory));
+        memory.free(buffer);
+        assert_eq!((memory.claim(100), memory.peak()), (Ok(()), 100));
+    }
+}
