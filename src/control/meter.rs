@@ -99,6 +99,12 @@ impl Meter {
     #[inline(always)]
     pub(crate) fn expand(&mut self) -> Result<bool, Halt> {
         self.step()?;
+        self.count_expansion()
+    }
+
+    /// [`expand`](Self::expand), for a node that was made right after a step.
+    #[inline(always)]
+    pub(crate) fn count_expansion(&mut self) -> Result<bool, Halt> {
         let is_poll = self.expanded >= self.checkpoint && self.pass_checkpoint()?;
         self.expanded += 1;
         Ok(is_poll)

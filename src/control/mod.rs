@@ -17,6 +17,6 @@ pub(crate) use meter::{Halt, Meter};
 pub use progress::Progress;
 pub(crate) use progress::{Listener, OnPoll};
 pub(crate) use schedule::Schedule;
-pub(crate) use stack::{Recursion, StackGuard, size_of_result, with_stack_room};
+pub(crate) use stack::{Recursion, StackGuard, size_of_result, stack_pointer, with_stack_room};
 pub use stats::Stats;
 pub(crate) use threads::Threads;

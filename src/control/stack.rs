@@ -158,7 +158,7 @@ fn in_own_frame<T>(search: impl FnOnce() -> T) -> T {
 }
 
 #[inline(always)]
-fn stack_pointer() -> usize {
+pub(crate) fn stack_pointer() -> usize {
     let marker = 0_u8;
     (&raw const marker).addr()
 }

@@ -4,6 +4,7 @@
 mod bounds;
 mod null_window;
 mod root;
+mod table_use;
 
 use std::fmt;
 
@@ -196,9 +197,19 @@ impl<G: Game> Solver<G> {
             (&self.passes.shared, signature(state));
         self.last_root.filter(|root| root.signature == signature).unwrap_or_else(|| {
             let bounds = Bounds::of(game.payoff_range(state)).narrowed(table.get(signature));
-            Root::new(signature, game.to_move(state), bounds)
+            Root::new(signature, game.to_move(state), bounds, has_narrowing_range(game, state))
         })
     }
+}
+
+/// Whether the pay-off range changes within the first few plies of the likeliest line.
+fn has_narrowing_range<G: Game>(game: &G, root: &G::State) -> bool {
+    let next = |state: &G::State| {
+        let child = game.play(state, &game.moves(state).into_iter().next()?);
+        game.payoff(&child).is_none().then_some(child)
+    };
+    let range = game.payoff_range(root);
+    std::iter::successors(next(root), next).take(3).any(|state| game.payoff_range(&state) != range)
 }
 
 /// A clone has the same game and options, and an empty table.

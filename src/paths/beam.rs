@@ -89,21 +89,21 @@ impl<P: Problem> Nodes<P> {
         search: &mut Search<'_, P, H>,
         node: Entry<P::Cost>,
     ) -> Result<(), Halt> {
+        search.meter.step()?;
         search.expand()?;
         let (Self { registry, next, .. }, problem) = (self, &search.model.problem);
         // Copied, since looking up its children needs the registry.
         let Node { state, g, parent: grandparent } = registry.node(node.id).clone();
         let parent = Parent { state: &state, g, h: node.h };
         for action in problem.actions(&state) {
-            if let Some(child) =
-                search.generate(&parent, action, &registry.node(grandparent).state)?
-                && registry
-                    .admit(problem, (&child.state, child.g), &mut search.meter.memory)?
-                    .is_some()
-                && let Ok(open) =
-                    search.evaluate(&parent, &child, || registry.ancestors(node.id))?
+            let grandparent = &registry.node(grandparent).state;
+            if let Some((state, g)) = search.generate(&parent, &action, grandparent)?
+                && registry.admit(problem, (&state, g), &mut search.meter.memory)?.is_some()
+                && let Ok(open) = search
+                    .evaluate(&parent, (&state, &action, g), || registry.ancestors(node.id))?
             {
-                next.offer(problem, (node.id, child, open), &mut search.meter.memory)?;
+                let child = Node { state, g, parent: node.id };
+                next.offer(problem, (child, action, open), &mut search.meter.memory)?;
             }
         }
         Ok(())

@@ -29,10 +29,11 @@ fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
         let ((state, grandparent), depth, first_child) = (path.last_two(), path.len(), stack.len());
         let parent = Parent { state, g, h };
         for action in search.model.problem.actions(state) {
-            if let Some(child) = search.generate(&parent, action, grandparent)?
-                && let Ok(open) = search.evaluate(&parent, &child, || path.ancestors(depth))?
+            if let Some((child, g)) = search.generate(&parent, &action, grandparent)?
+                && let Ok(open) =
+                    search.evaluate(&parent, (&child, &action, g), || path.ancestors(depth))?
             {
-                stack.push(OpenNode::child(child, open.h, depth), search)?;
+                stack.push(OpenNode::child((child, action), (g, open.h), depth), search)?;
             }
         }
         stack.sort_best_first(first_child);
@@ -113,7 +114,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     /// Remembers the states that it has expanded, in about `bytes` at most, and skips one that it
     /// meets again at no lower cost. That pays where many paths lead to each state.
     ///
-    /// The table grows with the work, and starts afresh when it is full. The default is none.
+    /// The table grows with the work, and once it is full new states replace old ones. The default
+    /// is none.
     #[must_use]
     pub fn with_table_size(mut self, bytes: usize) -> Self {
         self.workers.table_size = bytes;
@@ -151,7 +153,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
             let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
             let end = h.map_or(Ok(()), |h| {
                 workers.begin_call(&mut search)?;
-                workers.run::<Self>(&mut search, OpenNode::root(start.clone(), h), None)
+                workers.run::<Self>(&mut search, OpenNode::root(start.clone(), h))
             });
             search.report(end, false)
         })

@@ -7,7 +7,6 @@ use std::fmt;
 
 use self::dive::{Checks, Dive, Frame};
 use self::thresholds::Thresholds;
-use super::parts::lesser;
 use super::parts::options::{Options, option_builders};
 use super::parts::search::{Model, Search};
 use super::parts::stack::OpenNode;
@@ -29,10 +28,10 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
     let mut thresholds =
         Thresholds::starting_at(search.bounds.tolerance.priority(P::Cost::ZERO, h, h));
     while !search.bounds.is_solved() {
-        let threshold = thresholds.begin_pass(search);
+        thresholds.begin_pass(search);
         let root = OpenNode::root(start.clone(), h);
-        match workers.run::<IdaStar<P, H>>(search, root, Some(threshold)) {
-            Ok(()) => thresholds.complete_pass(search, threshold),
+        match workers.run::<IdaStar<P, H>>(search, root) {
+            Ok(()) => thresholds.complete_pass(search),
             Err(Halt::Paused) => thresholds.abandon_pass(),
             Err(halt) => return Err(halt),
         }
@@ -46,23 +45,30 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<'_, P, H>,
     dive: &mut Dive<'_, P>,
     node: &Frame<'_, P>,
-    g: P::Cost,
-    h: P::Cost,
+    state: &P::State,
+    previous: &P::State,
+    (g, h): (P::Cost, P::Cost),
 ) -> Result<(), Halt> {
     dive.expand(search)?;
-    let parent = Parent { state: node.state, g, h };
-    for action in search.model.problem.actions(node.state) {
-        let Some(child) = search.generate(&parent, action, node.previous)? else { continue };
-        match search.evaluate(&parent, &child, || dive.ancestors(node))? {
+    let parent = Parent { state, g, h };
+    for action in search.model.problem.actions(state) {
+        let mut slot = None;
+        let Some((child, step, g)) = search.generate_in(&mut slot, &parent, &action, previous)?
+        else {
+            continue;
+        };
+        match search.evaluate(&parent, (child, &action, g), || dive.ancestors(node))? {
             Err(Fate::Goal) if search.bounds.is_solved() => return Err(Halt::Done),
             Err(_) => {}
-            Ok(open) if open.priority > dive.threshold => {
-                search.bounds.next_threshold = lesser(search.bounds.next_threshold, open.priority);
+            Ok(open) if open.priority > search.bounds.threshold => {
+                search.bounds.note_beyond_threshold(open.priority)
             }
-            Ok(open) if dive.must_defer(node, child.step, open.priority) => {
-                dive.defer(search, node, child, open.h)?;
+            Ok(open) if dive.must_defer(step, open.priority, search.bounds.threshold) => {
+                dive.defer(search, node, slot.map(|(child, _)| (child, action)), (g, open.h))?;
             }
-            Ok(open) => search_below(search, dive, &node.below(&child, search), child.g, open.h)?,
+            Ok(open) => {
+                search_below(search, dive, &node.below(child, &action), child, state, (g, open.h))?
+            }
         }
     }
     Ok(())
@@ -77,8 +83,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Pass<P, H> for IdaStar<P, H> {
             let (g, h) = (node.g, node.h);
             if !search.bounds.prunes(node.f()) && checks.count(worker.enter(node, search)?, search)
             {
-                Dive::run(search, worker, &checks, |search, dive, top| {
-                    search_below(search, dive, top, g, h)
+                Dive::run(search, worker, &checks, |search, dive, top, (state, previous)| {
+                    search_below(search, dive, top, state, previous, (g, h))
                 })?;
             }
         }
@@ -154,13 +160,12 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
 
     option_builders!(weighted);
 
-    /// Keeps a transposition table of about `bytes` at most: within a pass, a state that is met
-    /// again at no lower cost is skipped. The default is none.
+    /// Keeps a transposition table of about `bytes` at most: a state that is met again at no
+    /// lower cost is skipped. The default is none.
     ///
     /// Where such states are rare, as in sliding puzzles, only nodes with a large tree below them
     /// are looked up, and a table that fits the cache (1 MiB) is enough. Where they are common,
-    /// every node is, and the table should hold all the states of a pass. It starts afresh when
-    /// it is full.
+    /// every node is, and the table should be large enough for all their states.
     ///
     /// ```
     /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};

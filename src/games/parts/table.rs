@@ -4,8 +4,8 @@
 //! with the work; that also makes a new or cleared engine cheap. A position can lie in only one
 //! cache line.
 //!
-//! Threads share it without locks. An entry's key holds the signature mixed with the entry's
-//! data, so an entry torn by two writers matches no position.
+//! Threads share it without locks. An entry's key holds the signature mixed with a checksum of
+//! the entry's data, so an entry torn by two writers matches no position.
 
 use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -72,7 +72,7 @@ impl<const WORDS: usize> Table<WORDS> {
     #[inline(always)]
     pub(crate) fn get(&self, signature: u64) -> Option<[u64; WORDS]> {
         for (key, data) in self.line(signature)?.0.chunks_exact(WORDS + 1).map(read) {
-            if key ^ mix(&data) ^ signature <= RANK {
+            if (key ^ signature) >> 32 == 0 && key ^ mix(&data) ^ signature <= RANK {
                 return Some(data);
             }
         }
@@ -86,11 +86,12 @@ impl<const WORDS: usize> Table<WORDS> {
         // The way is kept in the low bits of its worth, so that choosing takes no branch.
         let mut least = u64::MAX;
         for way in 0..8 / (WORDS + 1) {
-            let (key, old) = read::<WORDS>(&line.0[way * (WORDS + 1)..]);
-            let worth =
-                1 + (key & RANK & !AGE) + 64 * u64::from((key & AGE == self.age) & (key != 0));
-            let is_other_position = u64::from(key ^ mix(&old) ^ signature > RANK);
-            least = least.min(worth * is_other_position * 4 + way as u64);
+            let key = line.0[way * (WORDS + 1)].load(Relaxed);
+            // The age wraps round, so that this call's is the highest.
+            let worth = key.wrapping_sub(self.age + 0x40) & RANK;
+            let is_other_position = (key != 0) & ((key ^ signature) >> 32 != 0);
+            let is_empty = u64::from(key == 0);
+            least = least.min((worth * u64::from(is_other_position) + is_empty) * 4 + way as u64);
         }
         let way = least as usize % (8 / (WORDS + 1));
         let rank = self.age | u64::from((work | 1).ilog2() + 1).min(63);
@@ -169,11 +170,11 @@ fn write<const WORDS: usize>(entry: &[AtomicU64], key: u64, data: [u64; WORDS]) 
     }
 }
 
-/// Multiplies, so that data which differ only in their low byte still give different keys.
+/// A checksum of `data`, clear of the rank and of the high half, which a probe compares first.
 #[inline(always)]
 fn mix<const WORDS: usize>(data: &[u64; WORDS]) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    data.iter().fold(ODD, |mixed, word| (mixed.rotate_left(32) ^ word).wrapping_mul(ODD))
+    data.iter().fold(ODD, |mixed, word| (mixed.rotate_left(32) ^ word).wrapping_mul(ODD)) >> 40 << 8
 }
 
 #[cfg(test)]

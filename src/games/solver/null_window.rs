@@ -5,6 +5,7 @@
 //! twice needs no special care.
 
 use super::bounds::Bounds;
+use super::table_use::TableUse;
 use crate::control::{Error, Halt, Meter, OnPoll, Recursion, StackGuard};
 use crate::games::parts::abdada::SearchPath;
 use crate::games::parts::passes::Shared;
@@ -13,71 +14,48 @@ use crate::games::parts::table::{Table, signature};
 use crate::model::{Game, Player};
 
 impl<G: Game> Searcher<'_, G> {
-    /// Searches a position that is not over, and stores the result with what is `known` of it.
-    fn search(&mut self, state: &G::State, signature: u64, known: Bounds) -> Result<i32, Halt> {
-        if self.is_stack_full()? {
-            return self.on_new_segment(|this| this.search(state, signature, known));
-        }
-        let (expanded_before, first_child) = (self.meter.expanded(), self.children.len());
-        self.path.enter(signature, &mut self.meter.memory)?;
-        let bound = match self.game.to_move(state) {
-            Player::Max => self.search_moves::<true>(state),
-            Player::Min => self.search_moves::<false>(state),
-        };
-        self.children.truncate(first_child);
-        self.path.leave();
-        let bound = bound?;
-        let known = known.with(bound, bound >= self.threshold);
-        self.table.put(signature, known.pack(), self.meter.expanded() - expanded_before);
-        Ok(bound)
-    }
-
     /// The algorithm: the first child on the mover's side of the threshold makes a cut.
-    #[inline(always)]
-    fn search_moves<const MAX: bool>(&mut self, state: &G::State) -> Result<i32, Halt> {
-        let (game, threshold, first_child) = (self.game, self.threshold, self.children.len());
-        let cuts = |bound: i32| (bound >= threshold) == MAX;
-        let better = |a: i32, b: i32| if MAX { a.max(b) } else { a.min(b) };
-        let mut best = if MAX { i32::MIN } else { i32::MAX };
+    fn search(&mut self, state: &G::State, ply: u32) -> Result<i32, Halt> {
+        if self.is_stack_full()? {
+            return self.on_new_segment(|this| this.search(state, ply));
+        }
+        let (game, first_child) = (self.game, self.children.len());
+        let (expanded_before, uses_table) =
+            (self.meter.expanded(), self.table_use.pays_at(ply + 1));
+        if self.meter.expand()? {
+            self.poll()?;
+        }
+        let mut best = Best::new(game.to_move(state), self.threshold);
 
-        // First all that costs no search: any child may cut by the rules.
-        self.expand()?;
-        let mut index = 0;
-        for mv in game.candidate_moves(state) {
+        // With a table, every child is made before any is searched, since one of them may cut by
+        // the rules or by what is stored of it (an *enhanced transposition cut-off*).
+        for (mv, index) in game.candidate_moves(state).into_iter().zip(0..) {
             self.meter.generate()?;
             let child = game.play(state, &mv);
             match self.bound_by_the_rules(&child) {
-                Some(bound) if cuts(bound) => return Ok(self.cut(index, bound)),
-                Some(bound) => best = better(best, bound),
-                None => self.push_child(child, index, first_child)?,
+                Some(bound) => best.consider(bound, index),
+                None if uses_table => self.push_child(child, index)?,
+                None => best.consider(self.search(&child, ply + 1)?, index),
             }
-            index += 1;
+            if best.cuts() {
+                break;
+            }
         }
-        self.check_position(index)?;
-        // Or by the table: an *enhanced transposition cut-off*.
-        for child in self.children.iter().skip(first_child + 1) {
-            if let Some(bound) =
-                self.probe(child.signature).answer(threshold).filter(|&bound| cuts(bound))
-            {
-                return Ok(self.cut(child.index, bound));
-            }
+        if self.children.len() > first_child {
+            self.cut_by_table(first_child, &mut best);
+            self.search_children(first_child, ply + 1, &mut best)?;
         }
 
-        self.children[first_child..].reverse();
-        while let Some((index, bound)) = self.search_next_child(first_child)? {
-            if cuts(bound) {
-                return Ok(self.cut(index, bound));
-            }
-            best = better(best, bound);
-        }
-        Ok(best)
+        self.table_use.note_subtree(ply, self.meter.expanded() - expanded_before);
+        self.best_move = best.index.ok_or_else(|| self.meter.fail(Error::NoMoves { ply }))?;
+        Ok(best.bound())
     }
 
     /// The bound that answers for `state`, if the game itself gives one.
     #[inline(always)]
     fn bound_by_the_rules(&self, state: &G::State) -> Option<i32> {
-        (self.game.payoff(state))
-            .or_else(|| Bounds::of(self.game.payoff_range(state)).answer(self.threshold))
+        let by_range = || Bounds::of(self.game.payoff_range(state)).answer(self.threshold);
+        self.game.payoff(state).or_else(by_range)
     }
 
     #[inline(always)]
@@ -86,63 +64,88 @@ impl<G: Game> Searcher<'_, G> {
     }
 
     #[inline(always)]
-    fn push_child(&mut self, state: G::State, index: u32, first_child: usize) -> Result<(), Halt> {
-        let (signature, may_wait) = (signature(&state), self.children.len() > first_child);
+    fn push_child(&mut self, state: G::State, index: u32) -> Result<(), Halt> {
+        let signature = signature(&state);
         self.table.prefetch(signature);
-        Ok(self
-            .meter
-            .memory
-            .push(&mut self.children, Child { state, signature, index, may_wait })?)
+        let child = Child { state: Some(state), signature, index };
+        Ok(self.meter.memory.push(&mut self.children, child)?)
     }
 
-    /// The index and the bound of the next of the children from `first_child` on.
+    /// The first child is left out: it is looked up next anyway.
     #[inline(always)]
-    fn search_next_child(&mut self, first_child: usize) -> Result<Option<(u32, i32)>, Halt> {
-        while self.children.len() > first_child
-            && let Some(child) = self.children.pop()
+    fn cut_by_table(&mut self, first_child: usize, best: &mut Best) {
+        for child in &self.children[first_child + 1..] {
+            if !best.cuts()
+                && let Some(bound) = self.probe(child.signature).answer(self.threshold)
+            {
+                best.consider(bound, child.index);
+                self.table_use.note_hit(best.cuts());
+            }
+        }
+    }
+
+    /// Searches the children from `first` on, until one cuts, and then drops them.
+    #[inline(always)]
+    fn search_children(&mut self, first: usize, ply: u32, best: &mut Best) -> Result<(), Halt> {
+        let (end, mut next) = (self.children.len(), first);
+        while !best.cuts()
+            && let Some(child) = self.children.get_mut(next)
         {
-            let known = self.probe(child.signature);
+            let (state, signature, index) = (child.state.take(), child.signature, child.index);
+            let (known, may_wait) = (self.probe(signature), first < next && next < end);
+            next += 1;
             if let Some(bound) = known.answer(self.threshold) {
-                return Ok(Some((child.index, bound)));
-            }
-            if child.may_wait && self.path.is_in_progress(child.signature) {
-                self.children.insert(first_child, Child { may_wait: false, ..child });
-                continue;
-            }
-            match self.search(&child.state, child.signature, known) {
-                Ok(bound) => return Ok(Some((child.index, bound))),
-                Err(halt) => self.recover(halt, child)?,
+                self.table_use.note_hit(true);
+                best.consider(bound, index);
+            } else if let Some(child) = &state
+                && !(may_wait && self.path.is_in_progress(signature))
+                && let Some(bound) = self.search_and_store(child, (signature, known), ply)?
+            {
+                best.consider(bound, index);
+            } else {
+                // Another thread is in it, or has answered it meanwhile.
+                self.meter.memory.push(&mut self.children, Child { state, signature, index })?;
             }
         }
-        Ok(None)
+        self.children.truncate(first);
+        Ok(())
     }
 
+    /// Stores the result with what is `known`. It is `None` if another thread had it first.
     #[inline(always)]
-    fn cut(&mut self, index: u32, bound: i32) -> i32 {
-        self.cutting_move = index;
-        bound
+    fn search_and_store(
+        &mut self,
+        state: &G::State,
+        (signature, known): (u64, Bounds),
+        ply: u32,
+    ) -> Result<Option<i32>, Halt> {
+        let (expanded_before, children) = (self.meter.expanded(), self.children.len());
+        self.path.enter(signature, &mut self.meter.memory)?;
+        if self.is_in_cycle() {
+            return Err(self.meter.fail(Error::EndlessGame));
+        }
+        let result = self.search(state, ply);
+        self.path.leave();
+        let bound = match result {
+            Ok(bound) => bound,
+            Err(halt) => {
+                self.overtaken_at.take_if(|at| *at == self.path.signatures().len()).ok_or(halt)?;
+                self.children.truncate(children);
+                return Ok(None);
+            }
+        };
+        let known = known.with(bound, bound >= self.threshold);
+        self.table.put(signature, known.pack(), self.meter.expanded() - expanded_before);
+        self.table_use.note_store();
+        Ok(Some(bound))
     }
 
-    /// Fails for a position with no moves, and for a game that goes round in a cycle.
-    ///
     /// A search that is caught in a cycle goes ever deeper. So, as in Brent's algorithm, it is
-    /// enough to compare each position with the one at the last ply that is a power of two.
+    /// enough to compare each position with the last one whose depth is a power of two.
     #[inline(always)]
-    fn check_position(&mut self, moves: u32) -> Result<(), Halt> {
-        let path = self.path.signatures();
-        let ply = path.len() - 1;
-        if moves == 0 {
-            Err(self.meter.fail(Error::NoMoves { ply: ply as u32 }))
-        } else if ply > 128 && path[ply] == path[1 << (ply - 1).ilog2()] {
-            Err(self.meter.fail(Error::EndlessGame))
-        } else {
-            Ok(())
-        }
-    }
-
-    #[inline(always)]
-    fn expand(&mut self) -> Result<(), Halt> {
-        if self.meter.expand()? { self.poll() } else { Ok(()) }
+    fn is_in_cycle(&self) -> bool {
+        let (path, last) = (self.path.signatures(), self.path.signatures().len() - 1);
+        last > 128 && path[last] == path[1 << (last - 1).ilog2()]
     }
 
     /// Reports progress, and gives up a subtree that another thread has answered meanwhile.
@@ -157,25 +160,52 @@ impl<G: Game> Searcher<'_, G> {
         }
         if self.overtaken_at.is_some() { Err(Halt::Done) } else { Ok(()) }
     }
+}
 
-    /// Stops the unwinding if it was for `child`, which then goes back to be looked up again.
-    #[cold]
-    fn recover(&mut self, halt: Halt, child: Child<G::State>) -> Result<(), Halt> {
-        let ply_of_child = self.path.signatures().len();
-        self.overtaken_at.take_if(|ply| *ply == ply_of_child).ok_or(halt)?;
-        self.children.push(child);
-        Ok(())
+/// The best of a position's children so far, for the side to move.
+struct Best {
+    /// All ones for Min. Flipping the bits reverses the order of bounds, and cannot overflow.
+    flip: i32,
+    flipped_bound: i32,
+    /// The lowest flipped bound that cuts.
+    cut_from: i64,
+    index: Option<u32>,
+}
+
+impl Best {
+    #[inline(always)]
+    fn new(mover: Player, threshold: i32) -> Self {
+        let (flip, cut_from) = match mover {
+            Player::Max => (0, i64::from(threshold)),
+            Player::Min => (-1, -i64::from(threshold)),
+        };
+        Self { flip, flipped_bound: i32::MIN, cut_from, index: None }
+    }
+
+    /// `index` is right once the position cuts.
+    #[inline(always)]
+    fn consider(&mut self, bound: i32, index: u32) {
+        (self.flipped_bound, self.index) = (self.flipped_bound.max(bound ^ self.flip), Some(index));
+    }
+
+    #[inline(always)]
+    fn cuts(&self) -> bool {
+        self.index.is_some() && i64::from(self.flipped_bound) >= self.cut_from
+    }
+
+    #[inline(always)]
+    fn bound(&self) -> i32 {
+        self.flipped_bound ^ self.flip
     }
 }
 
 /// A child that the rules alone do not answer for.
 struct Child<State> {
-    state: State,
+    /// Taken when its turn comes.
+    state: Option<State>,
     signature: u64,
     /// Its place among the candidate moves.
     index: u32,
-    /// Whether it may be left until last if another thread is in it.
-    may_wait: bool,
 }
 
 /// One search on one thread.
@@ -185,13 +215,14 @@ struct Searcher<'a, G: Game> {
     meter: &'a mut Meter,
     on_poll: OnPoll<'a>,
     threshold: i32,
-    /// The children still to search of every position on the path, the next last.
+    /// The children still to search of every position on the path.
     children: Vec<Child<G::State>>,
-    /// The candidate that made the latest cut.
-    cutting_move: u32,
+    /// The candidate that made the cut in the position that was last searched, if one did.
+    best_move: u32,
     path: SearchPath<'a>,
-    /// The ply of a position that another thread has answered, while unwinding to it.
+    /// The place on `path` of a position that another thread has answered, while unwinding to it.
     overtaken_at: Option<usize>,
+    table_use: TableUse,
     stack: StackGuard,
 }
 
@@ -222,15 +253,17 @@ pub(super) fn search_probe<G: Game>(
         on_poll,
         threshold,
         children: Vec::new(),
-        cutting_move: 0,
+        best_move: 0,
         path: SearchPath::new(in_progress),
         overtaken_at: None,
+        table_use: TableUse::new(),
         stack: StackGuard::new(ply_bytes(game, root)),
     };
     let signature = signature(root);
     let known = searcher.probe(signature);
-    let bound = searcher.on_guarded_stack(|searcher| searcher.search(root, signature, known));
+    let bound = searcher
+        .on_guarded_stack(|searcher| searcher.search_and_store(root, (signature, known), 0));
     searcher.meter.memory.free(searcher.children);
     searcher.path.free(&mut searcher.meter.memory);
-    Ok((bound?, searcher.cutting_move as usize))
+    Ok((bound?.ok_or(Halt::Done)?, searcher.best_move as usize))
 }

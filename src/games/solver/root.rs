@@ -18,20 +18,25 @@ pub(super) struct Root {
     pub(super) best_move: usize,
     /// The pay-off that it is proved to reach or better.
     secures: i32,
-    probes: u32,
+    /// Whether `payoff_range` narrows as the game goes on, and so can cut lines short.
+    has_narrowing_range: bool,
 }
 
 impl Root {
-    pub(super) fn new(signature: u64, mover: Player, bounds: Bounds) -> Self {
+    pub(super) fn new(
+        signature: u64,
+        mover: Player,
+        bounds: Bounds,
+        has_narrowing_range: bool,
+    ) -> Self {
         let secures = if mover == Player::Max { i32::MIN } else { i32::MAX };
-        Self { signature, mover, bounds, best_move: 0, secures, probes: 0 }
+        Self { signature, mover, bounds, best_move: 0, secures, has_narrowing_range }
     }
 
     /// Takes in that the pay-off is at least `bound` if that reaches `threshold`, else at most.
     pub(super) fn learn(&mut self, threshold: i32, bound: i32, best_move: usize) {
         let is_reached = bound >= threshold;
         self.bounds = self.bounds.with(bound, is_reached);
-        self.probes += 1;
         if is_reached == (self.mover == Player::Max) {
             (self.best_move, self.secures) = (best_move, bound);
         }
@@ -44,7 +49,7 @@ impl Root {
             (Question::Outcome, Bounds { lower, upper }) => (lower.signum(), upper.signum()),
         };
         if lower < upper {
-            return Some(split(lower, upper, self.probes));
+            return Some(split(lower, upper, self.has_narrowing_range));
         }
         // The range may have closed without showing a move that gets there.
         let is_lost = question == Question::Outcome
@@ -56,20 +61,20 @@ impl Root {
     }
 }
 
-/// A threshold above `lower` and at most `upper`.
-fn split(lower: i32, upper: i32, probes: u32) -> i32 {
+/// A threshold above `lower` and at most `upper`. The closer one is to the pay-off, the more its
+/// search costs, so a plain bisection would waste half the work.
+fn split(lower: i32, upper: i32, has_narrowing_range: bool) -> i32 {
     let (low, high) = (i64::from(lower), i64::from(upper));
-    let gallop = 1 << probes.saturating_sub(1).min(32);
-    let threshold = match (lower, upper) {
-        // With no word from `payoff_range`, the middle is far from any real pay-off.
-        (i32::MIN, i32::MAX) => 1,
-        (_, i32::MAX) => low + gallop,
-        (i32::MIN, _) => high + 1 - gallop,
-        // Far from a draw `payoff_range` cuts most lines short, so such probes are the cheapest.
-        _ => match (low + high).div_euclid(2) {
-            middle @ ..=0 => middle.min(low / 2) + 1,
-            middle => middle.max(high / 2) + 1,
-        },
+    let middle = (low + high).div_euclid(2);
+    let is_bounded = lower > i32::MIN && upper < i32::MAX;
+    let last_below = match has_narrowing_range && is_bounded {
+        // Far from a draw the range cuts most lines short, so those searches come first.
+        true if middle <= 0 => middle.min(low / 2),
+        true => middle.max(high / 2),
+        // Otherwise, as in MTD(f), begin at a draw, and move away from it in growing steps.
+        false if low >= 0 => middle.min(low + low / 2),
+        false if high <= 0 => middle.max(high + high / 2 - 1),
+        false => 0,
     };
-    threshold.clamp(low + 1, high) as i32
+    (last_below + 1).clamp(low + 1, high) as i32
 }

@@ -7,10 +7,9 @@ use crate::control::Halt;
 use crate::model::{Cost, Problem};
 use crate::paths::parts::lesser;
 use crate::paths::parts::open_list::Entry;
-use crate::paths::parts::registry::{Node, NodeId, Registry};
+use crate::paths::parts::registry::{Node, Registry};
 use crate::paths::parts::search::Search;
 use crate::paths::parts::successors::Evaluation;
-use crate::paths::parts::tracing::Successor;
 use crate::util::{Memory, OutOfMemory};
 
 pub(super) struct NextLayer<P: Problem> {
@@ -34,11 +33,12 @@ impl<P: Problem> NextLayer<P> {
     pub(super) fn offer(
         &mut self,
         problem: &P,
-        (parent, child, Evaluation { h, f, .. }): (NodeId, Successor<P>, Evaluation<P::Cost>),
+        (child, action, open): (Node<P::State, P::Cost>, P::Action, Evaluation<P::Cost>),
         memory: &mut Memory,
     ) -> Result<(), OutOfMemory> {
-        let Successor { state, action, g, .. } = child;
-        let Some(admission) = self.candidates.admit(problem, (&state, g), memory)? else {
+        let Evaluation { h, priority: f } = open;
+        let Some(admission) = self.candidates.admit(problem, (&child.state, child.g), memory)?
+        else {
             return Ok(());
         };
         let is_full = self.best.len() >= self.width + self.superseded;
@@ -47,9 +47,10 @@ impl<P: Problem> NextLayer<P> {
             return Ok(());
         }
         self.superseded += usize::from(admission.supersedes());
-        self.candidates
-            .make_room((problem, &state), memory, |memory| memory.reserve(&mut self.best, 1))?;
-        let id = self.candidates.insert(admission, Node { state, g, parent }, Some(action));
+        self.candidates.make_room((problem, &child.state), memory, |memory| {
+            memory.reserve(&mut self.best, 1)
+        })?;
+        let id = self.candidates.insert(admission, child, Some(action));
         self.best.push(Reverse(Entry { priority: f, h, id }));
         if self.best.len() > self.width + self.superseded
             && let Some(Reverse(worst)) = self.best.pop()

@@ -8,12 +8,12 @@
 //! another thread. So is one that would make the recursion too deep. All that is left of the dive
 //! is deferred behind it, which keeps the order of the search.
 
-use crate::control::Halt;
+use crate::control::{Halt, stack_pointer};
 use crate::model::{Cost, Problem};
-use crate::paths::parts::path::{Path, Step};
+use crate::paths::parts::path::Path;
 use crate::paths::parts::search::Search;
 use crate::paths::parts::stack::{OpenNode, Stack};
-use crate::paths::parts::tracing::{Ancestor, Ancestors, Successor};
+use crate::paths::parts::tracing::{Ancestor, Ancestors, UNSTAMPED};
 use crate::paths::parts::worker::Worker;
 
 /// About the most that a dive's frames and states take. It is too little to count as memory.
@@ -21,46 +21,34 @@ const DIVE_BYTES: usize = 32 << 10;
 
 /// A node of a dive.
 pub(super) struct Frame<'a, P: Problem> {
-    pub(super) state: &'a P::State,
-    /// The parent's state. The start is its own parent.
-    pub(super) previous: &'a P::State,
-    /// The parent and the action from it, unless this is the top of the dive.
-    above: Option<(&'a Self, &'a P::Action)>,
-    /// The steps from the top of the dive.
-    depth: usize,
-    /// The expansions before its own.
-    expanded: u64,
+    /// The parent, and this node as its child, unless this is the top of the dive.
+    child: Option<(&'a Self, &'a P::State, &'a P::Action)>,
 }
 
 impl<'a, P: Problem> Frame<'a, P> {
     #[inline(always)]
-    pub(super) fn below<H>(&'a self, child: &'a Successor<P>, search: &Search<'_, P, H>) -> Self {
-        let (above, depth) = (Some((self, &child.action)), self.depth + 1);
-        let expanded = search.meter.expanded();
-        Self { state: &child.state, previous: self.state, above, depth, expanded }
+    pub(super) fn below(&'a self, state: &'a P::State, action: &'a P::Action) -> Self {
+        Self { child: Some((self, state, action)) }
     }
 
     /// This frame and those above it, without the top one, which is on the worker's path.
     #[inline(always)]
-    fn chain(&'a self, stamp_offset: u64) -> impl Iterator<Item = Ancestor<'a, P>> + Clone {
-        let frames = std::iter::successors(Some(self), |frame| Some(frame.above?.0));
-        frames.map_while(move |frame| {
-            Some((stamp_offset + frame.expanded, Some(frame.above?.1), frame.state))
-        })
+    fn chain(&'a self) -> impl Ancestors<'a, P> {
+        let links = std::iter::successors(self.child, |(parent, ..)| parent.child);
+        links.map(|(_, state, action)| (UNSTAMPED, Some(action), state))
     }
 }
 
 pub(super) struct Dive<'w, P: Problem> {
-    pub(super) threshold: P::Cost,
-    /// The children of a frame this deep are deferred. It is 0 once any node has been.
-    max_depth: usize,
+    /// Frames below this address defer their children. Once any has, all do.
+    stack_end: usize,
     is_alone: bool,
+    has_table: bool,
     stack: &'w mut Stack<P>,
     /// The way to the top of the dive.
     path: &'w Path<P>,
-    stamp_offset: u64,
     /// The way on from there to the first node that was deferred, the last step first.
-    deferred_path: Option<Vec<Step<P>>>,
+    deferred_path: Option<Vec<(P::State, Option<P::Action>)>>,
 }
 
 impl<'w, P: Problem> Dive<'w, P> {
@@ -74,24 +62,24 @@ impl<'w, P: Problem> Dive<'w, P> {
             &mut Search<'s, P, H>,
             &mut Dive<'_, P>,
             &Frame<'_, P>,
+            (&P::State, &P::State),
         ) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         let (first_deferred, (state, previous)) = (worker.stack.len(), worker.path.last_two());
-        let frame_bytes = 256 + 2 * search.model.node_bytes() + search.heap_bytes(state);
+        let room = DIVE_BYTES / (1 + search.heap_bytes(state) / 128);
         let mut dive = Dive {
-            threshold: worker.threshold.unwrap_or(P::Cost::INFINITY).tie_limit(),
-            max_depth: if checks.are_for_all(search) { 0 } else { DIVE_BYTES / frame_bytes },
+            stack_end: if checks.are_for_all(search) {
+                usize::MAX
+            } else {
+                stack_pointer().saturating_sub(room)
+            },
+            has_table: worker.table.is_on(),
             is_alone: worker.is_alone(),
-            stamp_offset: worker.stamp_offset(),
             stack: &mut worker.stack,
             path: &worker.path,
             deferred_path: None,
         };
-        search_below(
-            search,
-            &mut dive,
-            &Frame { state, previous, above: None, depth: 0, expanded: 0 },
-        )?;
+        search_below(search, &mut dive, &Frame { child: None }, (state, previous))?;
 
         for step in dive.deferred_path.into_iter().flatten().rev() {
             worker.path.push(step, search)?;
@@ -106,7 +94,7 @@ impl<'w, P: Problem> Dive<'w, P> {
         // Threads talk only between dives. One thread does not end a dive here, since polls come
         // by the clock, and its counts must be the same on every run.
         if search.expand()? && !self.is_alone {
-            self.max_depth = 0;
+            self.stack_end = usize::MAX;
         }
         Ok(())
     }
@@ -117,24 +105,22 @@ impl<'w, P: Problem> Dive<'w, P> {
         'w: 'a,
     {
         let path: &'a Path<P> = self.path;
-        node.chain(self.stamp_offset).chain(path.ancestors(path.len()))
+        node.chain().chain(path.ancestors(path.len()))
     }
 
     /// Whether a child of `parent`, with this `priority` after this `step`, goes on the stack.
     ///
-    /// It stays in the dive only if four more such steps would pass the threshold, so a cycle is
-    /// gone round at most four times. Under a high enough threshold every node is checked, and so
-    /// the search ends on a finite graph. A free step is always checked.
+    /// It stays in the dive only if a few more such steps would pass the threshold: four if there
+    /// is a table to look it up in, and else eight. So a cycle is gone round at most so often, and
+    /// a free step is always checked. Under a high enough threshold every node is, which ends the
+    /// search on a finite graph.
     #[inline(always)]
-    pub(super) fn must_defer(
-        &self,
-        parent: &Frame<'_, P>,
-        step: P::Cost,
-        priority: P::Cost,
-    ) -> bool {
-        let twice = |cost: P::Cost| cost.checked_add(cost);
-        let reach = twice(step).and_then(twice).and_then(|steps| priority.checked_add(steps));
-        parent.depth >= self.max_depth || reach.is_none_or(|reach| reach <= self.threshold)
+    pub(super) fn must_defer(&self, step: P::Cost, priority: P::Cost, threshold: P::Cost) -> bool {
+        let has_room_for = |doublings| {
+            let steps = (0..doublings).try_fold(step, |steps, _| steps.checked_add(steps));
+            steps.and_then(|steps| priority.checked_add(steps)).is_none_or(|sum| sum <= threshold)
+        };
+        (has_room_for(2) && (self.has_table || has_room_for(3))) || stack_pointer() < self.stack_end
     }
 
     #[inline(never)]
@@ -142,19 +128,15 @@ impl<'w, P: Problem> Dive<'w, P> {
         &mut self,
         search: &mut Search<'_, P, H>,
         parent: &Frame<'_, P>,
-        child: Successor<P>,
-        h: P::Cost,
+        child: Option<(P::State, P::Action)>,
+        costs: (P::Cost, P::Cost),
     ) -> Result<(), Halt> {
-        self.max_depth = 0;
-        self.deferred_path.get_or_insert_with(|| {
-            let copy = |(stamp, action, state): Ancestor<'_, P>| Step {
-                state: state.clone(),
-                action: action.cloned(),
-                stamp,
-            };
-            parent.chain(self.stamp_offset).map(copy).collect()
-        });
-        self.stack.push(OpenNode::child(child, h, self.path.len() + parent.depth), search)
+        let Some(child) = child else { return Ok(()) };
+        self.stack_end = usize::MAX;
+        let copy = |(_, action, state): Ancestor<'_, P>| (state.clone(), action.cloned());
+        self.deferred_path.get_or_insert_with(|| parent.chain().map(copy).collect());
+        self.stack
+            .push(OpenNode::child(child, costs, self.path.len() + parent.chain().count()), search)
     }
 }
 

@@ -7,6 +7,7 @@ use crate::paths::parts::lesser;
 use crate::paths::parts::search::Search;
 
 pub(super) struct Thresholds<C> {
+    current: C,
     /// The lowest threshold that reaches a new node.
     least: C,
     /// The step that leaps are doublings of.
@@ -18,13 +19,10 @@ pub(super) struct Thresholds<C> {
 
 impl<C: Cost> Thresholds<C> {
     pub(super) fn starting_at(least: C) -> Self {
-        Self { least, unit: None, schedule: Schedule::default(), began_at: 0 }
+        Self { current: least, least, unit: None, schedule: Schedule::default(), began_at: 0 }
     }
 
-    pub(super) fn begin_pass<P: Problem<Cost = C>, H>(
-        &mut self,
-        search: &mut Search<'_, P, H>,
-    ) -> C {
+    pub(super) fn begin_pass<P: Problem<Cost = C>, H>(&mut self, search: &mut Search<'_, P, H>) {
         self.began_at = search.meter.expanded();
         search.meter.pause_after(self.schedule.budget());
         search.bounds.next_threshold = C::INFINITY;
@@ -33,17 +31,14 @@ impl<C: Cost> Thresholds<C> {
             let leap = (1..doublings).try_fold(unit, |leap, _| leap.checked_add(leap))?;
             self.least.checked_add(leap)
         });
-        lesser(threshold.unwrap_or(C::INFINITY), search.bounds.upper())
+        self.current = lesser(threshold.unwrap_or(C::INFINITY), search.bounds.upper());
+        (search.bounds.has_threshold, search.bounds.threshold) = (true, self.current.tie_limit());
     }
 
-    pub(super) fn complete_pass<P: Problem<Cost = C>, H>(
-        &mut self,
-        search: &mut Search<'_, P, H>,
-        threshold: C,
-    ) {
+    pub(super) fn complete_pass<P: Problem<Cost = C>, H>(&mut self, search: &mut Search<'_, P, H>) {
         let (least, bounds) = (search.bounds.next_threshold, &mut search.bounds);
         if self.schedule.doublings() == 0 {
-            let rise = least.to_f64().zip(threshold.to_f64()).map(|(next, last)| next - last);
+            let rise = least.to_f64().zip(self.current.to_f64()).map(|(next, last)| next - last);
             // A type that cannot subtract makes do with the first threshold above zero.
             let rise = rise.and_then(C::from_f64).filter(|rise| *rise > C::ZERO);
             self.unit = rise.or(self.unit).or(Some(least));
@@ -54,7 +49,7 @@ impl<C: Cost> Thresholds<C> {
         // A path that overflowed may have gone round a cycle near the threshold, and so have hidden
         // nothing. Before that is called an error, a pass with no threshold checks every node.
         let is_fruitless = least >= C::INFINITY && bounds.upper() >= C::INFINITY;
-        if is_fruitless && bounds.has_overflowed && threshold < C::INFINITY {
+        if is_fruitless && bounds.has_overflowed && self.current < C::INFINITY {
             bounds.has_overflowed = false;
         } else {
             bounds.raise_lowest_open(least);

@@ -4,18 +4,25 @@
 //! A halt can come at any `?`, and the search must be resumable from there. So the selected node
 //! stays selected until it is closed, and a child is stored only when nothing more can fail.
 
+use std::collections::VecDeque;
+
 use super::observer::{Fate, PathObserver};
 use super::open_list::{Entry, OpenList};
 use super::registry::{Node, Registry};
 use super::search::Search;
 use super::successors::Parent;
-use super::tracing::Successor;
-use crate::control::Halt;
+use crate::control::{Halt, Meter};
 use crate::model::{Cost, Heuristic, Problem};
+
+/// So many nodes no longer fit the cache.
+const LOOK_AHEAD_FROM: u32 = 1 << 16;
+const LOOK_AHEAD: usize = 6;
 
 pub(crate) struct BestFirst<P: Problem> {
     pub(crate) registry: Registry<P>,
     open: OpenList<P::Cost>,
+    /// Open nodes of one priority, which come before all others of it.
+    ahead: VecDeque<Entry<P::Cost>>,
     selected: Option<Entry<P::Cost>>,
     /// How many actions of the selected node were done when its expansion was halted.
     halted_after: Option<usize>,
@@ -24,7 +31,7 @@ pub(crate) struct BestFirst<P: Problem> {
 impl<P: Problem> BestFirst<P> {
     pub(crate) fn new() -> Self {
         let (registry, open) = (Registry::delaying(), OpenList::new());
-        Self { registry, open, selected: None, halted_after: None }
+        Self { registry, open, ahead: VecDeque::new(), selected: None, halted_after: None }
     }
 
     /// Frees the last search, as far as the limits allow, and begins one at a root with estimate `h`.
@@ -51,12 +58,28 @@ impl<P: Problem> BestFirst<P> {
         search: &mut Search<'_, P, H>,
     ) -> Result<Option<Entry<P::Cost>>, Halt> {
         if self.selected.is_none() {
-            self.selected = self.open.pop(&mut search.meter)?;
-            if let Some(upcoming) = self.open.upcoming() {
-                self.registry.prefetch(upcoming);
-            }
+            self.selected = match self.registry.next_id() < LOOK_AHEAD_FROM {
+                true => self.open.pop(None, &mut search.meter)?,
+                false => self.pop_with_look_ahead(&mut search.meter)?,
+            };
         }
         Ok(self.selected)
+    }
+
+    /// A large search mostly waits for memory, and a node's own child, which so often comes next,
+    /// cannot be fetched in advance. So nodes that tie are taken a few turns early, and queue up.
+    #[inline(always)]
+    fn pop_with_look_ahead(&mut self, meter: &mut Meter) -> Result<Option<Entry<P::Cost>>, Halt> {
+        while self.ahead.len() < LOOK_AHEAD {
+            let max = self.ahead.front().map(|first| first.priority);
+            let Some(node) = self.open.pop(max, meter)? else { break };
+            if max.is_some_and(|max| node.priority < max) {
+                return Ok(Some(node));
+            }
+            self.ahead.push_back(node);
+            self.registry.prefetch(self.ahead[self.ahead.len().saturating_sub(3)].id, node.id);
+        }
+        Ok(self.ahead.pop_front())
     }
 
     /// Whether the selected node's expansion was halted, and must be finished before all else.
@@ -92,6 +115,7 @@ impl<P: Problem> BestFirst<P> {
         observer: &mut impl PathObserver<P>,
     ) -> Result<(), Halt> {
         if !self.is_half_expanded() {
+            search.meter.step()?;
             search.expand()?;
             observer.closed(node.id, Fate::Expanded(search.meter.expanded()));
         }
@@ -121,9 +145,9 @@ impl<P: Problem> BestFirst<P> {
         }
         for action in actions {
             let grandparent = &self.registry.node(grandparent).state;
-            if let Some(child) = search.generate(&parent, action, grandparent)? {
+            if let Some((state, g)) = search.generate(&parent, &action, grandparent)? {
                 // A child that finds no room is made again when the search resumes.
-                self.open_child(search, (node, &parent), child, observer)
+                self.open_child(search, (node, &parent), (state, action, g), observer)
                     .inspect_err(|_| search.meter.uncount_child())?;
             }
             *done += 1;
@@ -137,20 +161,20 @@ impl<P: Problem> BestFirst<P> {
         &mut self,
         search: &mut Search<'_, P, H>,
         (node, parent): (Entry<P::Cost>, &Parent<'_, P>),
-        child: Successor<P>,
+        (state, action, g): (P::State, P::Action, P::Cost),
         observer: &mut impl PathObserver<P>,
     ) -> Result<(), Halt> {
         let (Self { registry, open, .. }, problem) = (self, &search.model.problem);
         let mut tell = |outcome| {
-            observer.generated(node.id, (&child.action, &child.state, child.g), outcome);
+            observer.generated(node.id, (&action, &state, g), outcome);
             Ok(())
         };
         let memory = &mut search.meter.memory;
-        let Some(admission) = registry.admit(problem, (&child.state, child.g), memory)? else {
+        let Some(admission) = registry.admit(problem, (&state, g), memory)? else {
             return tell(Err(Fate::Duplicate));
         };
         let (h, mut priority) =
-            match search.evaluate(parent, &child, || registry.ancestors(node.id))? {
+            match search.evaluate(parent, (&state, &action, g), || registry.ancestors(node.id))? {
                 Ok(open) => (open.h, open.priority),
                 Err(fate) => return tell(Err(fate)),
             };
@@ -158,15 +182,11 @@ impl<P: Problem> BestFirst<P> {
         if priority <= node.priority.tie_limit() && node.priority <= priority.tie_limit() {
             priority = node.priority;
         }
-        if priority <= node.priority {
-            registry.prefetch_admitted(admission);
-        }
 
         let entry = Entry { priority, h, id: registry.next_id() };
         let memory = &mut search.meter.memory;
-        registry.make_room((problem, &child.state), memory, |memory| open.push(entry, memory))?;
+        registry.make_room((problem, &state), memory, |memory| open.push(entry, memory))?;
         tell(Ok(entry.id))?;
-        let Successor { state, action, g, .. } = child;
         registry.insert(admission, Node { state, g, parent: node.id }, Some(action));
         Ok(())
     }

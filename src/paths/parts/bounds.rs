@@ -23,12 +23,14 @@ pub(crate) struct Bounds<C> {
     lowest_open: C,
     /// The lowest `f` that was pruned, by the ceiling or by the incumbent.
     lowest_pruned: C,
-    /// In a pass of IDA\*, the lowest priority that was beyond its threshold.
+    /// In a pass of IDA\*: the highest priority to expand, and the lowest that was beyond it.
+    pub(crate) has_threshold: bool,
+    pub(crate) threshold: C,
     pub(crate) next_threshold: C,
     /// Whether a path was dropped because its cost did not fit the type.
     pub(crate) has_overflowed: bool,
-    /// No `f` below this is pruned, which settles most nodes in one comparison.
-    safe_below: C,
+    /// No `f` below this is pruned or weighted, which settles most nodes in one comparison.
+    plain_below: C,
     is_solved: bool,
 }
 
@@ -40,9 +42,13 @@ impl<C: Cost> Bounds<C> {
             lower: C::ZERO,
             lowest_open: C::ZERO,
             lowest_pruned: C::INFINITY,
+            has_threshold: false,
+            threshold: C::INFINITY,
             next_threshold: C::INFINITY,
             has_overflowed: false,
-            safe_below: tolerance.ceiling.unwrap_or(C::INFINITY),
+            plain_below: tolerance
+                .weight
+                .map_or(tolerance.ceiling.unwrap_or(C::INFINITY), |_| C::ZERO),
             is_solved: false,
         }
     }
@@ -61,22 +67,29 @@ impl<C: Cost> Bounds<C> {
         self.is_solved
     }
 
-    /// Whether `f` is surely finite and not pruned.
+    /// Whether `f` is surely finite, not pruned, and the node's priority.
     #[inline(always)]
-    pub(crate) fn is_safe(&self, f: C) -> bool {
-        f.tie_limit() < self.safe_below
+    pub(crate) fn is_plain(&self, f: C) -> bool {
+        f.tie_limit() < self.plain_below
     }
 
     /// Whether a node with this `f` is not worth keeping. If so, the caller must drop it.
     #[inline(always)]
     pub(crate) fn prunes(&mut self, f: C) -> bool {
-        let is_pruned = !self.is_safe(f)
+        let is_pruned = !self.is_plain(f)
             && (self.tolerance.is_above_ceiling(f)
                 || (self.upper < C::INFINITY && self.tolerance.accepts(self.upper, f)));
         if is_pruned {
             self.lowest_pruned = lesser(self.lowest_pruned, f);
         }
         is_pruned
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_beyond_threshold(&mut self, priority: C) {
+        if priority < self.next_threshold {
+            self.next_threshold = priority;
+        }
     }
 
     /// Whether a solution at `cost` should become the incumbent. If not, the caller must drop it.
@@ -92,7 +105,9 @@ impl<C: Cost> Bounds<C> {
     pub(crate) fn lower_upper(&mut self, cost: C) {
         if cost < self.upper {
             self.upper = cost;
-            self.safe_below = if self.tolerance.has_gap() { C::ZERO } else { cost };
+            let has_gap =
+                self.tolerance.absolute_gap.is_some() || self.tolerance.relative_gap.is_some();
+            self.plain_below = if has_gap { C::ZERO } else { lesser(self.plain_below, cost) };
             self.raise_lower(C::ZERO);
         }
     }

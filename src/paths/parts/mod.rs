@@ -9,7 +9,7 @@
 //! | [`successors`] | making and judging a child |
 //! | [`registry`] | the nodes that are kept, and which are duplicates |
 //! | [`open_list`], [`best_first`] | best-first search, a step at a time |
-//! | [`path`], [`table`], [`stack`] | depth-first search: cycles, transpositions, nodes to visit |
+//! | [`path`], [`stack`] | depth-first search: the way here with its cycle check, and the nodes to visit |
 //! | [`work_sharing`], [`worker`] | a depth-first pass on any number of threads |
 
 pub(super) mod best_first;
@@ -22,7 +22,6 @@ pub(super) mod registry;
 pub(super) mod search;
 pub(super) mod stack;
 pub(super) mod successors;
-pub(super) mod table;
 pub(super) mod tracing;
 pub(super) mod work_sharing;
 pub(super) mod worker;

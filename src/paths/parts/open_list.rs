@@ -14,6 +14,7 @@ use std::collections::BinaryHeap;
 
 use self::buckets::Buckets;
 use self::radix_heap::RadixHeap;
+use super::lesser;
 use super::registry::NodeId;
 use crate::control::{Halt, Meter};
 use crate::model::Cost;
@@ -121,18 +122,29 @@ impl<C: Cost> OpenList<C> {
         Ok(())
     }
 
-    /// After a halt, nothing may be pushed until a call of this has succeeded.
+    /// Takes the first node, unless its priority is above `max`. After a halt, nothing may be pushed
+    /// until a call of this has succeeded.
     #[inline(always)]
-    pub(crate) fn pop(&mut self, meter: &mut Meter) -> Result<Option<Entry<C>>, Halt> {
+    pub(crate) fn pop(
+        &mut self,
+        max: Option<C>,
+        meter: &mut Meter,
+    ) -> Result<Option<Entry<C>>, Halt> {
         loop {
             let first = self.first_sorted();
+            let needed =
+                first.map(|(entry, _)| entry.priority).into_iter().chain(max).reduce(lesser);
             let is_first = self.radix_heap.is_empty()
-                || first.is_some_and(|(entry, _)| self.radix_heap.is_due(entry.priority));
+                || needed.is_some_and(|up_to| self.radix_heap.is_due(up_to));
             if !is_first || !self.in_transit.is_empty() {
                 self.redistribute(meter)?;
                 continue;
             }
-            let Some((entry, source)) = first else { return Ok(None) };
+            let Some((entry, source)) =
+                first.filter(|(entry, _)| max.is_none_or(|max| entry.priority <= max))
+            else {
+                return Ok(None);
+            };
             match source {
                 Source::Run => drop(self.run.pop()),
                 Source::Heap => drop(self.heap.pop()),
@@ -172,16 +184,6 @@ impl<C: Cost> OpenList<C> {
         }
         Ok(())
     }
-
-    /// A node that will probably come up soon, and one somewhat later.
-    #[inline(always)]
-    pub(crate) fn upcoming(&self) -> Option<[NodeId; 2]> {
-        match (self.buckets.upcoming(), self.run.as_slice()) {
-            ([.., later, _, _, soon, _], _) => Some([*soon, *later]),
-            (_, [.., later, _, _, soon, _]) => Some([soon.id, later.id]),
-            _ => None,
-        }
-    }
 }
 
 #[cfg(test)]
@@ -200,10 +202,10 @@ mod tests {
             open.push(entry, &mut meter.memory).unwrap();
             heap.push(entry);
             if random.u8(..3) == 0 {
-                assert_eq!(open.pop(&mut meter).unwrap(), heap.pop());
+                assert_eq!(open.pop(None, &mut meter).unwrap(), heap.pop());
             }
         }
-        while let Some(entry) = open.pop(&mut meter).unwrap() {
+        while let Some(entry) = open.pop(None, &mut meter).unwrap() {
             assert_eq!(Some(entry), heap.pop());
         }
         assert!(heap.is_empty());

@@ -62,10 +62,6 @@ impl<C: Cost> Tolerance<C> {
         self.ceiling.is_some_and(|ceiling| cost > ceiling.tie_limit())
     }
 
-    pub(crate) fn has_gap(&self) -> bool {
-        self.absolute_gap.is_some() || self.relative_gap.is_some()
-    }
-
     /// Whether a solution that costs `incumbent` is good enough, if no other costs less than `bound`.
     #[inline]
     pub(crate) fn accepts(&self, incumbent: C, bound: C) -> bool {

@@ -13,25 +13,26 @@ use crate::util::{OutOfMemory, Tag};
 /// The slot of a step whose state is also further up the path.
 const REPEATED: u32 = u32::MAX;
 
-pub(crate) struct Step<P: Problem> {
-    pub(crate) state: P::State,
+struct Step<P: Problem> {
+    state: P::State,
     /// The action that leads here; the start has none.
-    pub(crate) action: Option<P::Action>,
-    /// Names the node for path tracing. It rises by one with each expansion.
-    pub(crate) stamp: u64,
+    action: Option<P::Action>,
+    /// When it was taken, as the expansions and the steps before it.
+    stamp: u64,
+    slot: u32,
 }
 
 pub(crate) struct Path<P: Problem> {
-    /// Each with its slot.
-    steps: Vec<(Step<P>, u32)>,
+    steps: Vec<Step<P>>,
     depth_in_slot: Vec<u32>,
     /// The steps that there is room for, in both vectors.
     room: usize,
+    steps_taken: u64,
 }
 
 impl<P: Problem> Path<P> {
     pub(crate) const fn new() -> Self {
-        Self { steps: Vec::new(), depth_in_slot: Vec::new(), room: 0 }
+        Self { steps: Vec::new(), depth_in_slot: Vec::new(), room: 0, steps_taken: 0 }
     }
 
     #[inline(always)]
@@ -43,19 +44,19 @@ impl<P: Problem> Path<P> {
     #[inline(always)]
     pub(crate) fn last_two(&self) -> (&P::State, &P::State) {
         let last = self.len() - 1;
-        (&self.steps[last].0.state, &self.steps[last.saturating_sub(1)].0.state)
+        (&self.steps[last].state, &self.steps[last.saturating_sub(1)].state)
     }
 
     /// The first `length` steps, the last of them first.
     #[inline(always)]
     pub(crate) fn ancestors(&self, length: usize) -> impl Ancestors<'_, P> {
         let steps = self.steps[..length].iter().rev();
-        steps.map(|(step, _)| (step.stamp, step.action.as_ref(), &step.state))
+        steps.map(|step| (step.stamp, step.action.as_ref(), &step.state))
     }
 
     #[inline(always)]
     pub(crate) fn truncate<H>(&mut self, length: usize, search: &mut Search<'_, P, H>) {
-        for (step, _) in self.steps.iter().skip(length) {
+        for step in self.steps.iter().skip(length) {
             search.meter.memory.release(search.heap_bytes(&step.state));
         }
         self.steps.truncate(length);
@@ -65,16 +66,21 @@ impl<P: Problem> Path<P> {
     #[inline(always)]
     pub(crate) fn push<H>(
         &mut self,
-        step: Step<P>,
+        (state, action): (P::State, Option<P::Action>),
         search: &mut Search<'_, P, H>,
     ) -> Result<bool, Halt> {
         if self.len() == self.room {
             self.grow(&mut search.meter)?;
         }
-        search.meter.memory.claim(search.heap_bytes(&step.state))?;
-        let slot = take_slot(&mut self.depth_in_slot, &self.steps, &step.state);
-        self.steps.push((step, slot));
+        search.meter.memory.claim(search.heap_bytes(&state))?;
+        let slot = take_slot(&mut self.depth_in_slot, &self.steps, &state);
+        self.steps.push(Step { state, action, stamp: self.now(&search.meter), slot });
+        self.steps_taken += 1;
         Ok(slot == REPEATED)
+    }
+
+    fn now(&self, meter: &Meter) -> u64 {
+        meter.expanded() + self.steps_taken
     }
 
     #[cold]
@@ -91,16 +97,16 @@ impl<P: Problem> Path<P> {
         self.depth_in_slot = meter.filled(slots, |_| 0)?;
         for depth in 0..length {
             meter.step()?;
-            let (above, state) = (&self.steps[..depth], &self.steps[depth].0.state);
-            self.steps[depth].1 = take_slot(&mut self.depth_in_slot, above, state);
+            let (above, state) = (&self.steps[..depth], &self.steps[depth].state);
+            self.steps[depth].slot = take_slot(&mut self.depth_in_slot, above, state);
         }
         self.room = self.steps.capacity().min(slots / 4);
         Ok(())
     }
 
     /// How many steps have been on the path for a 1024th of the time since the first was taken.
-    pub(crate) fn lasting_steps(&self, now: u64) -> usize {
-        let age = |(step, _): &(Step<P>, u32)| now.saturating_sub(step.stamp);
+    pub(crate) fn lasting_steps(&self, meter: &Meter) -> usize {
+        let age = |step: &Step<P>| self.now(meter) - step.stamp;
         let oldest = self.steps.first().map_or(0, age);
         self.steps.partition_point(|step| age(step) >= oldest / 1024)
     }
@@ -108,17 +114,13 @@ impl<P: Problem> Path<P> {
 
 /// Enters `state` as the step after `steps`, and gives its slot.
 #[inline(always)]
-fn take_slot<P: Problem>(
-    depth_in_slot: &mut [u32],
-    steps: &[(Step<P>, u32)],
-    state: &P::State,
-) -> u32 {
+fn take_slot<P: Problem>(depth_in_slot: &mut [u32], steps: &[Step<P>], state: &P::State) -> u32 {
     let mask = depth_in_slot.len() as u32 - 1;
     let mut slot = Tag::of(state).0 & mask;
     // Clamping a stale depth spares a branch that could not be predicted.
     let last = steps.len().saturating_sub(1);
-    while let Some((step, its_slot)) = steps.get(last.min(depth_in_slot[slot as usize] as usize))
-        && *its_slot == slot
+    while let Some(step) = steps.get(last.min(depth_in_slot[slot as usize] as usize))
+        && step.slot == slot
     {
         if step.state == *state {
             return REPEATED;

@@ -9,8 +9,10 @@
 //! state. That keeps the search optimal with an estimate that is admissible but not consistent.
 
 mod recent;
+mod table;
 
 use self::recent::Recent;
+pub(crate) use self::table::Table;
 use super::tracing::Ancestors;
 use crate::control::{Halt, Meter};
 use crate::model::{Cost, Problem};
@@ -228,26 +230,14 @@ impl<P: Problem> Registry<P> {
         }
         Ok(())
     }
-}
 
-/// Confirming a node takes two loads that both miss the cache. These start them early.
-impl<P: Problem> Registry<P> {
-    /// For nodes that will probably be confirmed soon, and somewhat later.
+    /// Confirming and expanding a node takes loads that miss the cache, the second found through
+    /// the first. This starts the second for a node that comes `soon`, and the first for one `later`.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, [soon, later]: [NodeId; 2]) {
-        if self.next_id() > self.delayed_from {
-            prefetch(self.node(later));
-            let soon = self.node(soon);
-            prefetch(self.node(soon.parent));
-            self.index.prefetch(Tag::of(&soon.state));
-        }
-    }
-
-    /// For a node that may be the very next.
-    #[inline(always)]
-    pub(crate) fn prefetch_admitted(&self, admission: Admission) {
-        if let Admission::Delayed(tag, _) = admission {
-            self.index.prefetch(tag);
-        }
+    pub(crate) fn prefetch(&self, soon: NodeId, later: NodeId) {
+        prefetch(self.node(later));
+        let soon = self.node(soon);
+        prefetch(self.node(soon.parent));
+        self.index.prefetch(Tag::of(&soon.state));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use super::options::Options;
-use super::tracing::{Ancestors, SolutionOf, Successor, Trace};
+use super::tracing::{Ancestors, SolutionOf, Trace};
 use crate::control::{
     Error, Halt, Limits, Listener, Meter, Progress, Stats, size_of_result, with_stack_room,
 };
@@ -111,10 +111,10 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
         Ok((search, h))
     }
 
-    /// Call before listing a state's actions. It says whether this is a poll.
+    /// Call before listing a state's actions, and after a [`Meter::step`]. It says whether this is a poll.
     #[inline(always)]
     pub(crate) fn expand(&mut self) -> Result<bool, Halt> {
-        let is_poll = self.meter.expand()?;
+        let is_poll = self.meter.count_expansion()?;
         if is_poll {
             self.on_poll();
         }
@@ -165,20 +165,21 @@ impl<P: Problem, H> Search<'_, P, H> {
     /// Makes the way to `goal` the incumbent, if it is better.
     #[cold]
     #[inline(never)]
-    pub(super) fn reach_goal<'n>(
+    pub(super) fn reach_goal<'n, A: Ancestors<'n, P>>(
         &mut self,
-        ancestors: impl Ancestors<'n, P>,
-        goal: Successor<P>,
+        ancestors: impl FnOnce() -> A,
+        (state, action): (&P::State, &P::Action),
+        cost: P::Cost,
     ) -> Result<(), Halt>
     where
         P: 'n,
     {
-        let (cost, Findings { progress, solution_trace, .. }) = (goal.g, &mut self.findings);
+        let Findings { progress, solution_trace, .. } = &mut self.findings;
         if self.bounds.wants_solution(cost) {
             let counting = (&self.model.problem, &mut self.meter.memory);
             solution_trace.copy_solution(
                 &mut progress.so_far.solution,
-                (ancestors, goal),
+                (ancestors(), (state, action, cost)),
                 counting,
             )?;
             self.announce(cost);
@@ -211,18 +212,22 @@ impl<P: Problem, H> Search<'_, P, H> {
 
     #[cold]
     #[inline(never)]
-    pub(super) fn come_nearer<'n>(
+    pub(super) fn come_nearer<'n, A: Ancestors<'n, P>>(
         &mut self,
-        ancestors: impl Ancestors<'n, P>,
-        end: Successor<P>,
-        h: P::Cost,
+        ancestors: impl FnOnce() -> A,
+        (state, action): (&P::State, &P::Action),
+        (g, h): (P::Cost, P::Cost),
     ) -> Result<(), Halt>
     where
         P: 'n,
     {
         let Findings { progress, partial_trace, nearest, .. } = &mut self.findings;
         let path = &mut progress.so_far.partial_path;
-        partial_trace.copy_partial_path(path, (ancestors, end, h), &mut self.meter.memory)?;
+        partial_trace.copy_partial_path(
+            path,
+            (ancestors(), (state, action, g), h),
+            &mut self.meter.memory,
+        )?;
         *nearest = h;
         Ok(())
     }

@@ -7,7 +7,6 @@ use std::cmp::Ordering;
 
 use super::lesser;
 use super::search::Search;
-use super::tracing::Successor;
 use crate::control::Halt;
 use crate::model::{Cost, Problem};
 
@@ -28,9 +27,12 @@ impl<P: Problem> OpenNode<P> {
     }
 
     #[inline(always)]
-    pub(crate) fn child(child: Successor<P>, h: P::Cost, depth: usize) -> Self {
-        let Successor { state, action, g, .. } = child;
-        Self { state, action: Some(action), g, h, depth: depth as u32, lowest_f: P::Cost::ZERO }
+    pub(crate) fn child(
+        step: (P::State, P::Action),
+        (g, h): (P::Cost, P::Cost),
+        depth: usize,
+    ) -> Self {
+        Self { action: Some(step.1), g, depth: depth as u32, ..Self::root(step.0, h) }
     }
 
     #[inline(always)]

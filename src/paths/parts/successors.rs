@@ -5,7 +5,7 @@
 use super::observer::Fate;
 use super::options::check_step;
 use super::search::{Model, Search, at_least_zero};
-use super::tracing::{Ancestors, Successor};
+use super::tracing::{Ancestors, Child};
 use crate::control::{Error, Halt};
 use crate::model::{Cost, Heuristic, Problem};
 
@@ -17,77 +17,100 @@ pub(crate) struct Parent<'a, P: Problem> {
 }
 
 /// A child that is worth keeping open.
-#[derive(Clone, Copy)]
 pub(crate) struct Evaluation<C> {
     pub(crate) h: C,
-    pub(crate) f: C,
     /// What orders nodes: `f`, unless there is a weight.
     pub(crate) priority: C,
 }
 
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, P, H> {
-    /// The child that `action` leads to, unless that is no step, its cost overflows, or it is the
-    /// `grandparent` again.
+    /// The child that `action` leads to and its `g`, unless that is no step, its cost overflows, or
+    /// it is the `grandparent` again.
     #[inline(always)]
     pub(crate) fn generate(
         &mut self,
         parent: &Parent<'_, P>,
-        action: P::Action,
+        action: &P::Action,
         grandparent: &P::State,
-    ) -> Result<Option<Successor<P>>, Halt> {
+    ) -> Result<Option<(P::State, P::Cost)>, Halt> {
+        let mut slot = None;
+        let g = self.generate_in(&mut slot, parent, action, grandparent)?.map(|(.., g)| g);
+        Ok(slot.map(|(state, _)| state).zip(g))
+    }
+
+    /// [`generate`](Self::generate), which leaves the child in `slot` and also gives the step's
+    /// cost. Not moving a state that was just written field by field saves a tenth of the time.
+    #[inline(always)]
+    pub(crate) fn generate_in<'s>(
+        &mut self,
+        slot: &'s mut Option<(P::State, P::Cost)>,
+        parent: &Parent<'_, P>,
+        action: &P::Action,
+        grandparent: &P::State,
+    ) -> Result<Option<(&'s P::State, P::Cost, P::Cost)>, Halt> {
         self.meter.step()?;
-        let (state, step) = self.model.problem.apply(parent.state, &action);
+        let &mut (ref state, step) = slot.insert(self.model.problem.apply(parent.state, action));
         if (P::Cost::ZERO..).contains(&step) {
-            if state == *grandparent {
+            if state == grandparent {
                 return Ok(None);
             }
             if let Some(g) = parent.g.checked_add(step).filter(|g| *g < P::Cost::INFINITY) {
                 self.meter.count_child();
-                return Ok(Some(Successor { state, action, step, g }));
+                return Ok(Some((state, step, g)));
             }
         }
         self.reject_step(step).map(|()| None)
     }
 
-    /// The estimate of `child`, or why it needs no expanding. A goal becomes the incumbent if it is
+    /// The estimate of a child, or why it needs no expanding. A goal becomes the incumbent if it is
     /// better, and so may a child the end of the partial path; only then are `ancestors` asked for.
     #[inline(always)]
     pub(crate) fn evaluate<'n, A: Ancestors<'n, P>>(
         &mut self,
         parent: &Parent<'_, P>,
-        child: &Successor<P>,
+        (state, action, g): Child<'_, P>,
         ancestors: impl FnOnce() -> A,
     ) -> Result<Result<Evaluation<P::Cost>, Fate>, Halt>
     where
         P: 'n,
     {
         let Model { problem, heuristic } = self.model;
-        // The rare calls take a copy: a reference would force every child out of the registers.
-        if problem.is_goal(&child.state) {
-            self.reach_goal(ancestors(), child.clone())?;
+        // The rare calls get copies: a reference would force every child out of the registers.
+        if problem.is_goal(state) {
+            self.reach_goal(ancestors, (&state.clone(), &action.clone()), g)?;
             return Ok(Err(Fate::Goal));
         }
         // A zero may stand for a negative estimate, and `update` would need the real one.
         let h = match parent.h > P::Cost::ZERO {
-            true => heuristic.update(parent.state, parent.h, &child.state),
-            false => heuristic.estimate(&child.state),
+            true => heuristic.update(parent.state, parent.h, state),
+            false => heuristic.estimate(state),
         };
         let Some(h) = at_least_zero(h) else { return Err(self.meter.fail(Error::NanEstimate)) };
-        let f = match child.g.checked_add(h) {
-            Some(f) if self.bounds.is_safe(f) => f,
-            Some(f) if f < P::Cost::INFINITY => match self.bounds.prunes(f) {
-                true => return Ok(Err(Fate::Bounded)),
-                false => f,
-            },
-            _ => {
-                self.note_infinite_sum(h);
-                return Ok(Err(Fate::DeadEnd));
-            }
-        };
-        if self.is_nearest(h) {
-            self.come_nearer(ancestors(), child.clone(), h)?;
+        let mut priority = g.checked_add(h).unwrap_or(P::Cost::INFINITY);
+        if !self.bounds.is_plain(priority) {
+            priority = match self.judge(g, h) {
+                Ok(priority) => priority,
+                Err(fate) => return Ok(Err(fate)),
+            };
         }
-        Ok(Ok(Evaluation { h, f, priority: self.bounds.tolerance.priority(child.g, h, f) }))
+        if self.is_nearest(h) {
+            self.come_nearer(ancestors, (&state.clone(), &action.clone()), (g, h))?;
+        }
+        Ok(Ok(Evaluation { h, priority }))
+    }
+
+    /// The priority of a child that may have to be dropped or weighted.
+    #[cold]
+    #[inline(never)]
+    fn judge(&mut self, g: P::Cost, h: P::Cost) -> Result<P::Cost, Fate> {
+        match g.checked_add(h).filter(|f| *f < P::Cost::INFINITY) {
+            Some(f) if self.bounds.prunes(f) => Err(Fate::Bounded),
+            Some(f) => Ok(self.bounds.tolerance.priority(g, h, f)),
+            None => {
+                self.note_infinite_sum(h);
+                Err(Fate::DeadEnd)
+            }
+        }
     }
 
     #[cold]

@@ -12,26 +12,17 @@ pub(crate) type SolutionOf<P> =
 pub(crate) type PartialPathOf<P> =
     PartialPath<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;
 
-/// A child that has just been made.
-pub(crate) struct Successor<P: Problem> {
-    pub(crate) state: P::State,
-    pub(crate) action: P::Action,
-    /// The cost of `action`.
-    pub(crate) step: P::Cost,
-    pub(crate) g: P::Cost,
-}
-
-impl<P: Problem> Clone for Successor<P> {
-    #[inline(always)]
-    fn clone(&self) -> Self {
-        Self { state: self.state.clone(), action: self.action.clone(), ..*self }
-    }
-}
+/// A state, the action that leads to it, and its `g`.
+pub(crate) type Child<'a, P> =
+    (&'a <P as Problem>::State, &'a <P as Problem>::Action, <P as Problem>::Cost);
 
 /// A node, as its stamp, the action that leads to it (the root has none), and its state. No two
-/// nodes have the same stamp, and a child's is above its parent's.
+/// nodes have the same stamp, and a child's is above its parent's, but for [`UNSTAMPED`].
 pub(crate) type Ancestor<'a, P> =
     (u64, Option<&'a <P as Problem>::Action>, &'a <P as Problem>::State);
+
+/// The stamp of a node that is always copied anew, and so has all its descendants.
+pub(crate) const UNSTAMPED: u64 = u64::MAX;
 
 /// The nodes from a child's parent up to the root.
 pub(crate) trait Ancestors<'a, P: Problem + 'a>:
@@ -58,7 +49,9 @@ impl Trace {
     fn compare(&self, stamps: impl Iterator<Item = u64>) -> (usize, usize) {
         let mut added = 0;
         for stamp in stamps {
-            if let Ok(depth) = self.stamps.binary_search(&stamp) {
+            if stamp != UNSTAMPED
+                && let Ok(depth) = self.stamps.binary_search(&stamp)
+            {
                 return (depth + 1, added);
             }
             added += 1;
@@ -70,16 +63,16 @@ impl Trace {
     pub(crate) fn copy_solution<'a, P: Problem + 'a>(
         &mut self,
         incumbent: &mut Option<SolutionOf<P>>,
-        (ancestors, goal): (impl Ancestors<'a, P>, Successor<P>),
+        (ancestors, (goal, action, cost)): (impl Ancestors<'a, P>, Child<'_, P>),
         (problem, memory): (&P, &mut Memory),
     ) -> Result<(), OutOfMemory> {
         let (kept, added) = self.compare(ancestors.clone().map(|(stamp, ..)| stamp));
         let new = ancestors.take(added);
-        let mut fresh = Solution { actions: Vec::new(), states: Vec::new(), cost: goal.g };
+        let mut fresh = Solution { actions: Vec::new(), states: Vec::new(), cost };
         let solution = incumbent.as_mut().filter(|_| self.is_own).unwrap_or(&mut fresh);
 
         let new_states = new.clone().map(|(.., state)| state);
-        let bytes = heap_bytes(problem, new_states.clone()) + heap_bytes(problem, [&goal.state]);
+        let bytes = heap_bytes(problem, new_states.clone()) + heap_bytes(problem, [goal]);
         let room = (memory.reserve_total(&mut self.stamps, kept + added))
             .and_then(|()| memory.reserve_total(&mut solution.actions, kept + added))
             .and_then(|()| memory.reserve_total(&mut solution.states, kept + added + 1))
@@ -92,9 +85,9 @@ impl Trace {
 
         memory.release(heap_bytes(problem, &solution.states[kept..]));
         replace_tail(&mut solution.states, kept, new_states.cloned());
-        solution.states.push(goal.state);
-        self.copy_actions::<P>(&mut solution.actions, kept, new, goal.action);
-        solution.cost = goal.g;
+        solution.states.push(goal.clone());
+        self.copy_actions::<P>(&mut solution.actions, kept, new, action);
+        solution.cost = cost;
         if !std::mem::replace(&mut self.is_own, true) {
             *incumbent = Some(fresh);
         }
@@ -117,12 +110,12 @@ impl Trace {
         }
     }
 
-    /// Makes `path` the way to `end`, whose estimate is `h`. If there is no memory for that, the
+    /// Makes `path` the way to `end`. If there is no memory for that, the
     /// old one stands.
     pub(crate) fn copy_partial_path<'a, P: Problem + 'a>(
         &mut self,
         path: &mut Option<Box<PartialPathOf<P>>>,
-        (ancestors, end, h): (impl Ancestors<'a, P>, Successor<P>, P::Cost),
+        (ancestors, (end, action, cost), estimate): (impl Ancestors<'a, P>, Child<'_, P>, P::Cost),
         memory: &mut Memory,
     ) -> Result<(), OutOfMemory> {
         let (kept, added) = self.compare(ancestors.clone().map(|(stamp, ..)| stamp));
@@ -132,8 +125,8 @@ impl Trace {
         memory.reserve_total(actions, kept + added)?;
 
         let mut actions = std::mem::take(actions);
-        self.copy_actions::<P>(&mut actions, kept, ancestors.take(added), end.action);
-        *path = Some(Box::new(PartialPath { actions, end: end.state, cost: end.g, estimate: h }));
+        self.copy_actions::<P>(&mut actions, kept, ancestors.take(added), action);
+        *path = Some(Box::new(PartialPath { actions, end: end.clone(), cost, estimate }));
         Ok(())
     }
 
@@ -142,11 +135,11 @@ impl Trace {
         actions: &mut Vec<P::Action>,
         kept: usize,
         new: impl Ancestors<'a, P>,
-        last: P::Action,
+        last: &P::Action,
     ) {
         replace_tail(&mut self.stamps, kept, new.clone().map(|(stamp, ..)| stamp));
         replace_tail(actions, kept.saturating_sub(1), new.filter_map(|node| node.1.cloned()));
-        actions.push(last);
+        actions.push(last.clone());
     }
 }
 

@@ -67,16 +67,16 @@ impl<P: Problem> Pool<P> {
     }
 
     /// Merges a worker's `bounds` with all the others', and says whether a task is wanted. In a
-    /// pass whose workers know their `lowest_f`, that raises the lower bound.
+    /// pass with no threshold, the workers' `lowest_f` raise the lower bound.
     pub(crate) fn exchange(
         &self,
         worker: usize,
         bounds: &mut Bounds<P::Cost>,
-        lowest_f: Option<P::Cost>,
+        lowest_f: P::Cost,
     ) -> bool {
         let state = &mut *self.lock();
         state.bounds.merge(bounds);
-        if let Some(lowest_f) = lowest_f {
+        if !bounds.has_threshold {
             state.lowest_f[worker] = lowest_f;
             let all = state.tasks.iter().map(|task| &task.lowest_f).chain(&state.lowest_f);
             state.bounds.raise_lowest_open(all.copied().fold(P::Cost::INFINITY, lesser));

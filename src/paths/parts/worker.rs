@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use super::lesser;
-use super::path::{Path, Step};
+use super::path::Path;
+use super::registry::Table;
 use super::search::{Findings, Model, Search};
 use super::stack::{OpenNode, Stack};
-use super::table::Table;
 use super::work_sharing::{Pool, Task, Work};
 use crate::control::{Halt, Listener, Meter, Threads};
 use crate::model::{Cost, Problem};
@@ -49,20 +49,19 @@ impl<P: Problem, H> Workers<P, H> {
         self.lead.free(search)
     }
 
-    /// Runs `L` on the tree below `root`, as far as `threshold` if there is one.
+    /// Runs `L` on the tree below `root`.
     pub(crate) fn run<L: Pass<P, H>>(
         &mut self,
         search: &mut Search<'_, P, H>,
         root: OpenNode<P>,
-        threshold: Option<P::Cost>,
     ) -> Result<(), Halt> {
         let Self { threads, lead, helpers, .. } = self;
         let table_size = self.table_size.div_ceil(threads.count());
-        lead.table.reset(table_size, search)?;
+        lead.table.begin_pass(table_size);
         while lead.stack.pop(search).is_some() {}
         lead.stack.push(root, search)?;
         lead.stack.note_lowest_f(0);
-        (lead.threshold, lead.lowest_f) = (threshold, P::Cost::ZERO);
+        lead.lowest_f = P::Cost::ZERO;
         if helpers.is_empty() {
             return L::run(search, lead);
         }
@@ -80,7 +79,6 @@ impl<P: Problem, H> Workers<P, H> {
                 posted_at,
                 posted_cost,
             });
-            worker.threshold = threshold;
         }
         let model = search.model;
         let end = threads.run(
@@ -100,12 +98,9 @@ impl<P: Problem, H> Workers<P, H> {
 pub(crate) struct Worker<P: Problem> {
     pub(crate) stack: Stack<P>,
     pub(crate) path: Path<P>,
-    table: Table<P>,
-    pub(crate) threshold: Option<P::Cost>,
-    /// In a pass with no threshold: no solution in what is left of this worker's share costs less.
+    pub(crate) table: Table<P>,
+    /// No solution in what is left of this worker's share costs less.
     lowest_f: P::Cost,
-    /// Stamps run ahead of the expansions by the steps that came with tasks.
-    inherited_steps: u64,
     seat: Option<Seat<P>>,
     /// What a helper leaves for the calling thread.
     findings: Option<Findings<P>>,
@@ -130,9 +125,7 @@ impl<P: Problem> Worker<P> {
             stack: Stack::new(),
             path: Path::new(),
             table: Table::new(),
-            threshold: None,
             lowest_f: P::Cost::ZERO,
-            inherited_steps: 0,
             seat: None,
             findings: None,
         }
@@ -140,7 +133,7 @@ impl<P: Problem> Worker<P> {
 
     /// Call before the meter has counted anything: what is freed here was counted by another.
     fn free<H>(&mut self, search: &mut Search<'_, P, H>) -> Result<(), Halt> {
-        self.table.reset(0, search)?;
+        self.table.drop_states(&mut search.meter)?;
         *self = Self::new();
         Ok(())
     }
@@ -156,7 +149,7 @@ impl<P: Problem> Worker<P> {
             self.share(search)?;
         }
         let node = self.stack.pop(search);
-        if self.threshold.is_none() {
+        if !search.bounds.has_threshold {
             self.lowest_f = node.as_ref().map_or(P::Cost::INFINITY, |node| node.lowest_f);
             if self.seat.is_none() {
                 search.bounds.raise_lowest_open(self.lowest_f);
@@ -174,15 +167,8 @@ impl<P: Problem> Worker<P> {
         search: &mut Search<'_, P, H>,
     ) -> Result<bool, Halt> {
         self.path.truncate(depth as usize, search);
-        let stamp = self.stamp_offset() + search.meter.expanded();
-        Ok(!self.table.is_transposition((&state, g), search)?
-            && !self.path.push(Step { state, action, stamp }, search)?)
-    }
-
-    /// A node's stamp is this, plus the expansions before its own.
-    #[inline(always)]
-    pub(crate) fn stamp_offset(&self) -> u64 {
-        self.inherited_steps
+        Ok(!self.table.is_transposition(&search.model.problem, (&state, g), &mut search.meter)?
+            && !self.path.push((state, action), search)?)
     }
 
     pub(crate) fn is_alone(&self) -> bool {
@@ -197,11 +183,11 @@ impl<P: Problem> Worker<P> {
         worker: &mut Self,
         meter: &mut Meter,
     ) -> Result<(), Halt> {
-        let (Some(seat), threshold) = (worker.seat.take(), worker.threshold) else { return Ok(()) };
+        let Some(seat) = worker.seat.take() else { return Ok(()) };
         let mut search = Search::new(model, meter.clone(), seat.pool.bounds(), Listener::none());
         let end = worker.free(&mut search).and_then(|()| {
-            worker.table.reset(seat.table_size, &mut search)?;
-            (worker.seat, worker.threshold) = (Some(seat), threshold);
+            worker.table.begin_pass(seat.table_size);
+            worker.seat = Some(seat);
             worker.lowest_f = P::Cost::INFINITY;
             model.call(|| worker.run_seated::<H, L>(&mut search))
         });
@@ -218,8 +204,7 @@ impl<P: Problem> Worker<P> {
     }
 
     fn exchange_bounds<H>(&self, seat: &Seat<P>, search: &mut Search<'_, P, H>) -> bool {
-        let lowest_f = self.threshold.is_none().then_some(self.lowest_f);
-        seat.pool.exchange(seat.number, &mut search.bounds, lowest_f)
+        seat.pool.exchange(seat.number, &mut search.bounds, self.lowest_f)
     }
 
     /// Talks to the others, and if the stack is empty, waits for a task or the end of the pass.
@@ -264,7 +249,7 @@ impl<P: Problem> Worker<P> {
     /// has been on the path for a good share of the time. The very largest would be the last in
     /// line, and are often never needed.
     fn split_off_task<H>(&mut self, search: &mut Search<'_, P, H>) -> Task<P> {
-        let lasting = self.path.lasting_steps(self.stamp_offset() + search.meter.expanded());
+        let lasting = self.path.lasting_steps(&search.meter);
         let nodes = self.stack.split_off(lasting, search);
         let ancestors = self.path.ancestors(nodes[0].depth as usize);
         Task {
@@ -279,10 +264,8 @@ impl<P: Problem> Worker<P> {
     fn take_on<H>(&mut self, task: Task<P>, search: &mut Search<'_, P, H>) -> Result<(), Halt> {
         self.lowest_f = task.lowest_f;
         self.path.truncate(0, search);
-        for (state, action) in task.ancestors.into_iter().rev() {
-            let stamp = self.stamp_offset() + search.meter.expanded();
-            self.inherited_steps += 1;
-            self.path.push(Step { state, action, stamp }, search)?;
+        for step in task.ancestors.into_iter().rev() {
+            self.path.push(step, search)?;
         }
         task.nodes.into_iter().try_for_each(|node| self.stack.push(node, search))?;
         self.stack.note_lowest_f(0);

@@ -94,7 +94,7 @@ fn node_counts_are_pinned() {
         .search(&after(&[3, 3]), &Limits::none());
     assert_eq!(
         [verdict.stats().generated(), decision.unwrap().stats().generated()],
-        [2_556_109, 679_647]
+        [2_518_348, 679_647]
     );
 }
 

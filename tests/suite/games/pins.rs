@@ -76,7 +76,7 @@ fn the_solver_makes_so_many_nodes() {
     ];
     assert_eq!(
         found.map(|verdict| counts(verdict.unwrap().stats())),
-        [[1084, 4029], [2119, 8191], [0, 0], [1, 4], [3408, 12924]]
+        [[1084, 4029], [2168, 8394], [0, 0], [1, 4], [3406, 12915]]
     );
 }
 
@@ -99,7 +99,7 @@ fn the_solver_closes_in_on_a_pay_off_from_either_side() {
     };
     let unknown = || i32::MIN..=i32::MAX;
     let found = [narrowings(100, unknown()), narrowings(100, -20..=150), narrowings(-3, -99..=99)];
-    assert_eq!(found, [14, 7, 7]);
+    assert_eq!(found, [16, 16, 3]);
 }
 
 #[test]

@@ -175,5 +175,5 @@ fn node_counts_are_pinned() {
         engine().with_depth(7).search(&empty(6, 6, 4), &NONE).unwrap().stats().generated(),
         Solver::new(TicTacToe).solve(&empty(4, 4, 4), &NONE).unwrap().stats().generated(),
     ];
-    assert_eq!(counts, [7244, 16_146, 996_213, 225_201]);
+    assert_eq!(counts, [7244, 16_146, 996_213, 230_905]);
 }

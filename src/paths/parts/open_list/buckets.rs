@@ -39,14 +39,6 @@ impl<C: Cost> Buckets<C> {
         key.filter(|key| matches!(key, (..PRIORITIES, ..ESTIMATES)))
     }
 
-    /// The nodes of the bucket that was last taken from, the next last.
-    #[inline(always)]
-    pub(super) fn upcoming(&self) -> &[NodeId] {
-        let (priority, h) = self.lowest;
-        let bucket = self.levels.get(priority).and_then(|level| level.buckets.get(h));
-        bucket.map_or(&[], |bucket| &bucket.ids)
-    }
-
     /// Ids must come in rising order.
     #[inline(always)]
     pub(super) fn push(

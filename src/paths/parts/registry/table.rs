@@ -1,0 +1,157 @@
+//! The transposition table of the depth-first engines: a registry of bounded size, with no ids.
+//!
+//! It holds every state while it can grow. After that a new state takes an old one's place, which
+//! costs only the work of searching that one again.
+
+use std::num::NonZero;
+
+use crate::control::{Halt, Meter, StopReason};
+use crate::model::{Cost, Problem};
+use crate::util::{Tag, allocated_bytes};
+
+/// How far a full table is probed.
+const WAYS: usize = 4;
+
+struct Slot<P: Problem> {
+    state: P::State,
+    g: P::Cost,
+    tag: Tag,
+    /// The pass that expanded it.
+    pass: NonZero<u32>,
+}
+
+pub(crate) struct Table<P: Problem> {
+    /// Probed linearly.
+    slots: Vec<Option<Slot<P>>>,
+    /// The slots of before the last growth, until they have moved.
+    outgrown: Vec<Option<Slot<P>>>,
+    /// How many more states it takes before it must grow. `None` once it cannot.
+    room: Option<usize>,
+    heap_bytes: usize,
+    max_bytes: usize,
+    pass: NonZero<u32>,
+}
+
+impl<P: Problem> Table<P> {
+    pub(crate) const fn new() -> Self {
+        let pass = NonZero::<u32>::MIN;
+        Self {
+            slots: Vec::new(),
+            outgrown: Vec::new(),
+            room: Some(0),
+            heap_bytes: 0,
+            max_bytes: 0,
+            pass,
+        }
+    }
+
+    /// With a size of 0 there is no table.
+    pub(crate) fn begin_pass(&mut self, max_bytes: usize) {
+        self.pass = self.pass.saturating_add(1);
+        self.max_bytes = if self.pass < NonZero::<u32>::MAX { max_bytes } else { 0 };
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_on(&self) -> bool {
+        self.max_bytes > 0
+    }
+
+    /// Whether `state` has been expanded in this pass at a cost of `g` or less, or in any at a
+    /// lower cost. If not, notes that it now is.
+    #[inline]
+    pub(crate) fn is_transposition(
+        &mut self,
+        problem: &P,
+        (state, g): (&P::State, P::Cost),
+        meter: &mut Meter,
+    ) -> Result<bool, Halt> {
+        if !self.is_on() {
+            return Ok(false);
+        }
+        if self.room == Some(0) {
+            self.grow(meter)?;
+        }
+        let (tag, pass) = (Tag::of(state), self.pass);
+        let (index, spare_bytes) =
+            (self.find(tag, |known| known == state), self.spare_bytes(meter));
+        match self.slots.get_mut(index) {
+            Some(Some(known)) if known.tag == tag && known.state == *state => {
+                if known.g.tie_limit() < g || (known.pass == pass && known.g <= g.tie_limit()) {
+                    return Ok(true);
+                }
+                (known.g, known.pass) = (g, pass);
+            }
+            Some(slot) => {
+                let heap_bytes = |state: &P::State| allocated_bytes(problem.heap_bytes(state));
+                let (freed, needed) =
+                    (slot.as_ref().map_or(0, |old| heap_bytes(&old.state)), heap_bytes(state));
+                if needed.saturating_sub(freed) <= spare_bytes {
+                    meter.memory.release(freed);
+                    meter.memory.adopt(needed);
+                    self.heap_bytes = (self.heap_bytes + needed).saturating_sub(freed);
+                    self.room = self.room.map(|room| room - 1);
+                    *slot = Some(Slot { state: state.clone(), g, tag, pass });
+                } else {
+                    self.room = None;
+                }
+            }
+            None => {}
+        }
+        Ok(false)
+    }
+
+    /// The slot that has the state, or else the one to put it in.
+    #[inline(always)]
+    fn find(&self, tag: Tag, is_match: impl Fn(&P::State) -> bool) -> usize {
+        let length = self.slots.len();
+        let home = ((u64::from(tag.0) * length as u64) >> 32) as usize;
+        let ends = |&index: &usize| {
+            self.slots[index].as_ref().is_none_or(|slot| slot.tag == tag && is_match(&slot.state))
+        };
+        let probes = if self.room.is_some() { length } else { WAYS };
+        (home..length).chain(0..home).take(probes).find(ends).unwrap_or(home)
+    }
+
+    /// The table is only a cache, so it leaves half the memory to the rest of the search.
+    fn spare_bytes(&self, meter: &Meter) -> usize {
+        let held = size_of_val(self.slots.as_slice()) + self.heap_bytes;
+        self.max_bytes.saturating_sub(held).min(meter.memory.available().saturating_sub(held) / 2)
+    }
+
+    #[cold]
+    fn grow(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        let old = self.slots.len();
+        let affordable = old + self.spare_bytes(meter) / size_of::<Option<Slot<P>>>();
+        let length = (4 * old).clamp(16, 1 << 31).min(affordable);
+        self.room = None;
+        if length <= old + old / 4 {
+            return Ok(());
+        }
+        let larger = match meter.filled(length, |_| None) {
+            Err(Halt::Stopped(StopReason::Memory)) => return Ok(()),
+            larger => larger?,
+        };
+        self.outgrown = std::mem::replace(&mut self.slots, larger);
+        self.room = Some(length / 2 - old / 2);
+        while let Some(slot) = self.outgrown.pop() {
+            if let Some(slot) = slot {
+                let index = self.find(slot.tag, |_| false);
+                self.slots[index] = Some(slot);
+            }
+            meter.step()?;
+        }
+        meter.memory.free(std::mem::take(&mut self.outgrown));
+        self.room = self.room.filter(|&room| room > 0);
+        Ok(())
+    }
+
+    /// Drops the states one by one, as far as the limits allow.
+    pub(crate) fn drop_states(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+        while std::mem::needs_drop::<P::State>()
+            && self.slots.pop().or_else(|| self.outgrown.pop()).is_some()
+        {
+            meter.step()?;
+        }
+        Ok(())
+    }
+}
