@@ -39,7 +39,7 @@ impl From<OutOfMemory> for Halt {
 #[derive(Clone, Debug)]
 #[repr(align(128))]
 pub(crate) struct Meter {
-    pub(crate) memory: Memory,
+    pub memory: Memory,
     signal: Arc<Signal>,
     /// The signal as it was when the limits were last checked.
     signal_seen: u64,
@@ -60,7 +60,7 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub(crate) fn new(limits: &Limits) -> Self {
+    pub fn new(limits: &Limits) -> Self {
         let clock = Clock::start(limits.time);
         let (node_limit, poll_at) = (limits.nodes.unwrap_or(u64::MAX), clock.expansions_per_poll());
         Self {
@@ -83,28 +83,28 @@ impl Meter {
 
     /// Carries on the statistics of an earlier call, which left `bytes` held. The other limits
     /// count from this call.
-    pub(crate) fn resume(&mut self, earlier: Stats, bytes: usize) {
+    pub fn resume(&mut self, earlier: Stats, bytes: usize) {
         self.earlier = earlier;
         self.memory.adopt(bytes);
     }
 
     /// Call before each piece of work that may take time, above all a call of the user's code.
     #[inline(always)]
-    pub(crate) fn step(&mut self) -> Result<(), Halt> {
+    pub fn step(&mut self) -> Result<(), Halt> {
         if u64::from(self.signal.peek()) == self.signal_seen { Ok(()) } else { self.check_limits() }
     }
 
     /// Call before listing a state's actions or moves. Some 20,000 times a second it gives `true`,
     /// which is a *poll*: the moment to report progress and to talk to other threads.
     #[inline(always)]
-    pub(crate) fn expand(&mut self) -> Result<bool, Halt> {
+    pub fn expand(&mut self) -> Result<bool, Halt> {
         self.step()?;
         self.count_expansion()
     }
 
     /// [`expand`](Self::expand), for a node that was made right after a step.
     #[inline(always)]
-    pub(crate) fn count_expansion(&mut self) -> Result<bool, Halt> {
+    pub fn count_expansion(&mut self) -> Result<bool, Halt> {
         let is_poll = self.expanded >= self.checkpoint && self.pass_checkpoint()?;
         self.expanded += 1;
         Ok(is_poll)
@@ -112,18 +112,18 @@ impl Meter {
 
     /// Call before making a child.
     #[inline(always)]
-    pub(crate) fn generate(&mut self) -> Result<(), Halt> {
+    pub fn generate(&mut self) -> Result<(), Halt> {
         self.step()?;
         self.count_child();
         Ok(())
     }
 
     #[inline(always)]
-    pub(crate) fn count_child(&mut self) {
+    pub fn count_child(&mut self) {
         self.generated += 1;
     }
 
-    pub(crate) fn uncount_child(&mut self) {
+    pub fn uncount_child(&mut self) {
         self.generated -= 1;
     }
 
@@ -166,7 +166,7 @@ impl Meter {
     }
 
     /// A thread that waits, and so expands nothing, calls this itself.
-    pub(crate) fn poll(&mut self) -> Result<(), Halt> {
+    pub fn poll(&mut self) -> Result<(), Halt> {
         self.clock.note_poll();
         self.poll_at = self.expanded + self.clock.expansions_per_poll();
         if let Some((budget, told)) = &mut self.shared {
@@ -178,9 +178,13 @@ impl Meter {
     }
 
     /// Makes [`expand`](Self::expand) give [`Halt::Paused`] after so many more expansions.
-    pub(crate) fn pause_after(&mut self, expansions: u64) {
+    pub fn pause_after(&mut self, expansions: u64) {
         self.pause_at = self.expanded.saturating_add(expansions);
         self.checkpoint = self.checkpoint.min(self.pause_at);
+    }
+
+    pub fn expansions_to_pause(&self) -> u64 {
+        self.pause_at.saturating_sub(self.expanded)
     }
 
     /// Makes a time limit stop the search so much sooner.
@@ -193,7 +197,7 @@ impl Meter {
     }
 
     /// A `Vec` of `length` items, filled a little at a time so that limits hold meanwhile.
-    pub(crate) fn filled<T>(
+    pub fn filled<T>(
         &mut self,
         length: usize,
         mut item: impl FnMut(usize) -> T,
@@ -214,26 +218,23 @@ impl Meter {
     }
 
     /// Whether the caller set any limit.
-    pub(crate) fn is_limited(&self) -> bool {
+    pub fn is_limited(&self) -> bool {
         self.is_limited
     }
 
     #[inline]
-    pub(crate) fn expanded(&self) -> u64 {
+    pub fn expanded(&self) -> u64 {
         self.expanded
     }
 
     #[cold]
-    pub(crate) fn fail(&mut self, error: Error) -> Halt {
+    pub fn fail(&mut self, error: Error) -> Halt {
         self.error = Some(error);
         Halt::Failed
     }
 
     /// Turns the way a search ended into the limit that stopped it, or its error.
-    pub(crate) fn stop_reason(
-        &mut self,
-        end: Result<(), Halt>,
-    ) -> Result<Option<StopReason>, Error> {
+    pub fn stop_reason(&mut self, end: Result<(), Halt>) -> Result<Option<StopReason>, Error> {
         match (self.error.take(), end) {
             (Some(error), _) => Err(error),
             (None, Err(Halt::Stopped(reason))) => Ok(Some(reason)),
@@ -241,7 +242,7 @@ impl Meter {
         }
     }
 
-    pub(crate) fn stats(&self) -> Stats {
+    pub fn stats(&self) -> Stats {
         let others = self.shared.as_ref().map_or([0, 0], |(budget, told)| {
             let totals = budget.counts();
             [totals[0] - told[0], totals[1] - told[1]]
@@ -269,7 +270,7 @@ impl Meter {
             generated: 0,
             checkpoint: 0,
             node_limit: 0,
-            pause_at: self.pause_at.saturating_sub(self.expanded),
+            pause_at: self.expansions_to_pause(),
             poll_at: self.clock.expansions_per_poll(),
             shared: Some((Arc::clone(&budget), [0, 0])),
             ..self.clone()

@@ -6,6 +6,8 @@
 //! land far inside an exponential part of the tree, so it gets a budget; when that runs out, the
 //! step is halved again.
 
+use super::{Halt, Meter};
+
 /// A leap may take this many times the work of the last pass that counted as growth.
 const LEAP_BUDGET: u64 = 8;
 
@@ -23,19 +25,33 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     /// Zero when the next pass should take the smallest step, else how often to double that step.
-    pub(crate) fn doublings(&self) -> u32 {
+    pub fn doublings(&self) -> u32 {
         self.doublings
     }
 
-    /// The expansions that the next pass may take before it is given up as a leap too far.
-    pub(crate) fn budget(&self) -> u64 {
-        match self.doublings {
-            0 => u64::MAX,
-            _ => self.baseline.saturating_mul(LEAP_BUDGET).max(1024),
+    /// Runs `pass`, with a budget if it is a leap. `None` means that the leap went too far.
+    pub fn run<C: AsMut<Meter>, T>(
+        &mut self,
+        context: &mut C,
+        pass: impl FnOnce(&mut C) -> Result<T, Halt>,
+    ) -> Result<Option<T>, Halt> {
+        let before = context.as_mut().expanded();
+        context.as_mut().pause_after(self.budget());
+        let end = pass(context);
+        match end {
+            Ok(_) => self.completed(context.as_mut().expanded() - before),
+            Err(Halt::Paused) => self.overshot(),
+            Err(halt) => return Err(halt),
         }
+        Ok(end.ok())
     }
 
-    pub(crate) fn completed(&mut self, work: u64) {
+    fn budget(&self) -> u64 {
+        let leap = self.baseline.saturating_mul(LEAP_BUDGET).max(1024);
+        if self.doublings == 0 { u64::MAX } else { leap }
+    }
+
+    fn completed(&mut self, work: u64) {
         if work / 2 >= self.baseline.max(1) {
             (self.baseline, self.slow_passes, self.has_overshot) = (work, 0, false);
         } else if self.has_overshot {
@@ -51,7 +67,7 @@ impl Schedule {
         }
     }
 
-    pub(crate) fn overshot(&mut self) {
+    fn overshot(&mut self) {
         self.doublings = self.doublings.saturating_sub(1);
         self.has_overshot = true;
     }

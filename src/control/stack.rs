@@ -60,7 +60,7 @@ pub(crate) struct StackGuard {
 
 impl StackGuard {
     /// For plies whose positions, moves and iterators take `node_bytes`.
-    pub(crate) fn new(node_bytes: usize) -> Self {
+    pub fn new(node_bytes: usize) -> Self {
         Self { counted_to: usize::MAX, segment_end: usize::MAX, counted_bytes: 0, node_bytes }
     }
 

@@ -12,11 +12,11 @@ use super::{Halt, Meter};
 /// Far more than any machine can use, but few enough to start.
 const MAX_THREADS: usize = 1024;
 
-/// A helper thread's whole part in a pass. It leaves what it finds in its worker.
-type Help<Shared, Worker> = fn(&Shared, &mut Worker, &mut Meter) -> Result<(), Halt>;
+/// What the helpers read, their workers, and one's whole part in a pass.
+type Helpers<'a, S, W> = (&'a S, &'a mut [W], fn(&S, &mut W, &mut Meter) -> Result<(), Halt>);
 
-type Spawn<Shared, Worker> =
-    fn(Helpers<'_, Shared, Worker>, &mut dyn FnMut() -> Result<(), Halt>) -> Result<(), Halt>;
+type Spawn<S, W> = fn(Helpers<S, W>, (&SharedBudget, &mut [Meter]), Lead) -> Result<(), Halt>;
+type Lead<'a> = &'a mut dyn FnMut() -> Result<(), Halt>;
 
 /// An engine's `with_threads`. All threads read one `Shared`, and each has a `Worker` of its own.
 pub(crate) struct Threads<Shared, Worker> {
@@ -26,10 +26,10 @@ pub(crate) struct Threads<Shared, Worker> {
 }
 
 impl<Shared, Worker> Threads<Shared, Worker> {
-    pub(crate) const ONE: Self = Self { count: 1, spawn: None };
+    pub const ONE: Self = Self { count: 1, spawn: None };
 
     /// Zero asks for one on each core.
-    pub(crate) fn new(requested: usize) -> Self
+    pub fn new(requested: usize) -> Self
     where
         Shared: Sync,
         Worker: Send,
@@ -41,21 +41,20 @@ impl<Shared, Worker> Threads<Shared, Worker> {
         Self { count, spawn: (count > 1).then_some(spawn) }
     }
 
-    pub(crate) fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.count
     }
 
-    /// Runs `lead` on this thread, and `help` for each of `workers` on another. When one of them
+    /// Runs `lead` on this thread, and each of the helpers on another. When one of them
     /// ends, the rest get [`Halt::Done`] from their meters. A panic on any goes on from here.
-    pub(crate) fn run<Context: AsMut<Meter>>(
+    pub fn run<Context: AsMut<Meter>>(
         &self,
         (context, mut lead): (&mut Context, impl FnMut(&mut Context) -> Result<(), Halt>),
-        (shared, workers, help): (&Shared, &mut [Worker], Help<Shared, Worker>),
+        helpers: Helpers<Shared, Worker>,
     ) -> Result<(), Halt> {
         let Some(spawn) = self.spawn else { return lead(context) };
-        let (budget, mut meters) = context.as_mut().fork(workers.len());
-        let helpers = Helpers { shared, workers, help, meters: &mut meters, budget: &budget };
-        let end = spawn(helpers, &mut || lead(context));
+        let (budget, mut meters) = context.as_mut().fork(helpers.1.len());
+        let end = spawn(helpers, (&budget, &mut meters), &mut || lead(context));
         context.as_mut().join(meters);
         end
     }
@@ -69,17 +68,10 @@ impl<Shared, Worker> Clone for Threads<Shared, Worker> {
 
 impl<Shared, Worker> Copy for Threads<Shared, Worker> {}
 
-struct Helpers<'a, Shared, Worker> {
-    shared: &'a Shared,
-    workers: &'a mut [Worker],
-    help: Help<Shared, Worker>,
-    meters: &'a mut [Meter],
-    budget: &'a SharedBudget,
-}
-
 fn spawn<Shared: Sync, Worker: Send>(
-    Helpers { shared, workers, help, meters, budget }: Helpers<'_, Shared, Worker>,
-    lead: &mut dyn FnMut() -> Result<(), Halt>,
+    (shared, workers, help): Helpers<Shared, Worker>,
+    (budget, meters): (&SharedBudget, &mut [Meter]),
+    lead: Lead,
 ) -> Result<(), Halt> {
     thread::scope(|scope| {
         let abort = AbortOnDrop(budget);

@@ -16,7 +16,7 @@ use super::parts::ply_bytes;
 use super::parts::repetition::Repetitions;
 use super::parts::table::Table;
 use super::{Analysis, Decision};
-use crate::control::{Error, Limits, Listener, Meter, Progress, Schedule, with_stack_room};
+use crate::control::{Error, Limits, Listener, Meter, Progress, with_stack_room};
 use crate::model::{Game, Heuristic};
 
 const DEFAULT_TABLE_SIZE: usize = 64 << 20;
@@ -205,9 +205,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         let (Self { passes, depth }, mut meter) = (self, Meter::new(limits));
         passes.shared.table.begin_call(&mut meter);
         passes.shared.table.forget_work();
-        with_stack_room(ply_bytes(&passes.shared.rules.game, root), || {
-            let (max_depth, schedule) = (*depth, Schedule::default());
-            question(Deepening { passes, root, max_depth, meter, schedule, begun_at: 0 })
+        let ply_bytes = ply_bytes(&passes.shared.rules.game, root);
+        with_stack_room(ply_bytes, || {
+            question(Deepening { passes, root, max_depth: *depth, meter })
         })
     }
 }

@@ -191,15 +191,12 @@ impl<G, H> fmt::Debug for Minimax<G, H> {
 /// Is told what a minimax search does. The usual observer is `()`, which compiles to nothing.
 pub(crate) trait GameObserver<G: Game> {
     /// The search goes down `mv` to `child`, with this window.
-    #[inline(always)]
     fn enter(&mut self, _mv: &G::Move, _child: &G::State, _alpha: Score, _beta: Score) {}
 
     /// The position being searched drops the rest of its moves.
-    #[inline(always)]
     fn cut(&mut self, _skipped: impl Iterator<Item = G::Move>) {}
 
     /// The position being searched has its score.
-    #[inline(always)]
     fn leave(&mut self, _score: Score) {}
 }
 
@@ -297,7 +294,6 @@ impl<G: Game, H: Heuristic<G::State, i32>, O: GameObserver<G>> Search<'_, '_, G,
 }
 
 impl<G: Game, H, O> Recursion for Search<'_, '_, G, H, O> {
-    #[inline(always)]
     fn guard(&mut self) -> (&mut StackGuard, &mut Meter) {
         (&mut self.stack, &mut self.meter)
     }

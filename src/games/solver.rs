@@ -180,7 +180,7 @@ impl<G: Game> Solver<G> {
             let Some(threshold) = root.next_threshold(question) else { break Ok(()) };
             let on_poll = &mut |meter: &mut Meter| listener.poll(&mut progress, meter);
             let probe = Probe { root: state.clone(), threshold };
-            match self.passes.run(search_probe, (&probe, u64::MAX), &mut meter, on_poll) {
+            match self.passes.run(search_probe, &probe, &mut meter, on_poll) {
                 Ok((bound, best_move)) => root.learn(threshold, bound, best_move),
                 Err(halt) => break Err(halt),
             }

@@ -18,7 +18,7 @@ use crate::model::{Cost, Heuristic, Problem};
 /// The algorithm: expand a whole layer, keep the best `width` of its children as the next, and
 /// when none is left, start again with twice the width.
 fn beam_search<P: Problem, H: Heuristic<P::State, P::Cost>>(
-    search: &mut Search<'_, P, H>,
+    search: &mut Search<P, H>,
     nodes: &mut Nodes<P>,
     start: &P::State,
     h: P::Cost,
@@ -61,7 +61,7 @@ impl<P: Problem> Nodes<P> {
     }
 
     /// Frees what the last call left, as far as the limits allow.
-    fn free<H>(&mut self, search: &mut Search<'_, P, H>) -> Result<(), Halt> {
+    fn free<H>(&mut self, search: &mut Search<P, H>) -> Result<(), Halt> {
         self.registry.clear(&search.model.problem, &mut search.meter)?;
         self.next.clear(search)?;
         *self = Self::new();
@@ -70,23 +70,22 @@ impl<P: Problem> Nodes<P> {
 
     fn begin_pass<H>(
         &mut self,
-        search: &mut Search<'_, P, H>,
+        search: &mut Search<P, H>,
         (start, h): (&P::State, P::Cost),
         width: usize,
     ) -> Result<(), Halt> {
-        let problem = &search.model.problem;
-        self.registry.clear(problem, &mut search.meter)?;
-        search.forget_traces();
+        self.registry.clear(&search.model.problem, &mut search.meter)?;
+        search.findings.forget_stamps();
         (self.next.width, self.next.lowest_left_out) = (width, P::Cost::INFINITY);
         let root = Node { state: start.clone(), g: P::Cost::ZERO, parent: 0 };
-        self.registry.insert_if_cheaper(problem, root, None, &mut search.meter.memory)?;
+        self.registry.insert_if_cheaper((root, None), search.counting())?;
         Ok(search.meter.memory.push(&mut self.beam, Entry { priority: h, h, id: 0 })?)
     }
 
     /// Offers the node's children to the next layer.
     fn expand<H: Heuristic<P::State, P::Cost>>(
         &mut self,
-        search: &mut Search<'_, P, H>,
+        search: &mut Search<P, H>,
         node: Entry<P::Cost>,
     ) -> Result<(), Halt> {
         search.meter.step()?;
@@ -98,12 +97,12 @@ impl<P: Problem> Nodes<P> {
         for action in problem.actions(&state) {
             let grandparent = &registry.node(grandparent).state;
             if let Some((state, g)) = search.generate(&parent, &action, grandparent)?
-                && registry.admit(problem, (&state, g), &mut search.meter.memory)?.is_some()
+                && registry.admit((&state, g), search.counting())?.is_some()
                 && let Ok(open) = search
                     .evaluate(&parent, (&state, &action, g), || registry.ancestors(node.id))?
             {
                 let child = Node { state, g, parent: node.id };
-                next.offer(problem, (child, action, open), &mut search.meter.memory)?;
+                next.offer((child, action, open), search.counting())?;
             }
         }
         Ok(())
@@ -189,7 +188,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
         listener: Listener<'a, ReportOf<P>>,
     ) -> Result<ReportOf<P>, Error> {
         let Self { model, options, nodes } = self;
-        model.call(|| {
+        model.with_stack_room(|| {
             let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
             let end = h.map_or(Ok(()), |h| beam_search(&mut search, nodes, start, h));
             search.report(end, false)

@@ -4,17 +4,17 @@ use std::fmt;
 
 use super::parts::options::{Options, option_builders};
 use super::parts::search::{Model, Search};
-use super::parts::stack::OpenNode;
-use super::parts::successors::Parent;
-use super::parts::worker::{Pass, Worker, Workers};
+use super::parts::stack::{OpenNode, Stack, Task};
+use super::parts::successors::{Evaluation, Parent};
+use super::parts::worker::{Worker, Workers};
 use super::{Report, ReportOf};
-use crate::control::{Error, Halt, Limits, Listener, Progress, Threads};
+use crate::control::{Error, Halt, Limits, Listener, Progress};
 use crate::model::{Heuristic, Problem};
 
 /// The algorithm: always go on with the best child of the latest node, and prune each node that
 /// cannot beat the incumbent. A goal becomes the incumbent in `evaluate`.
 fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
-    search: &mut Search<'_, P, H>,
+    search: &mut Search<P, H>,
     worker: &mut Worker<P>,
 ) -> Result<(), Halt> {
     while let Some(node) = worker.pop(search)? {
@@ -25,18 +25,18 @@ fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
         }
 
         search.expand()?;
-        let Worker { stack, path, .. } = worker;
-        let ((state, grandparent), depth, first_child) = (path.last_two(), path.len(), stack.len());
+        let Stack { open, path, .. } = &mut worker.stack;
+        let ((state, grandparent), depth, first_child) = (path.last_two(), path.len(), open.len());
         let parent = Parent { state, g, h };
         for action in search.model.problem.actions(state) {
             if let Some((child, g)) = search.generate(&parent, &action, grandparent)?
-                && let Ok(open) =
+                && let Ok(Evaluation { h, .. }) =
                     search.evaluate(&parent, (&child, &action, g), || path.ancestors(depth))?
             {
-                stack.push(OpenNode::child((child, action), (g, open.h), depth), search)?;
+                open.push(OpenNode::new((child, Some(action)), (g, h), depth), search)?;
             }
         }
-        stack.sort_best_first(first_child);
+        open.sort_best_first(first_child);
     }
     Ok(())
 }
@@ -65,6 +65,7 @@ fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[doc(alias = "branch and bound", alias = "dfbnb", alias = "dfs")]
+#[derive(Clone)]
 pub struct DepthFirst<P: Problem, H> {
     model: Model<P, H>,
     options: Options<P>,
@@ -110,6 +111,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     }
 
     option_builders!();
+    option_builders!(workers);
 
     /// Remembers the states that it has expanded, in about `bytes` at most, and skips one that it
     /// meets again at no lower cost. That pays where many paths lead to each state.
@@ -122,26 +124,6 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
         self
     }
 
-    /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
-    ///
-    /// An optimal cost is the same as on one thread. The counts, and which of several equally
-    /// good solutions comes back, vary from run to run. Each thread has a share of the table.
-    #[must_use]
-    pub fn with_threads(mut self, threads: usize) -> Self
-    where
-        P: Problem<State: Send + Sync, Action: Send + Sync, Cost: Send + Sync> + Sync,
-        H: Sync,
-    {
-        self.workers.threads = Threads::new(threads);
-        self
-    }
-
-    /// Frees the path and the table of the last search. They are otherwise held until the next, so
-    /// that freeing them never delays an answer.
-    pub fn clear(&mut self) {
-        self.workers = self.workers.fresh();
-    }
-
     fn call<'a>(
         &'a mut self,
         start: &P::State,
@@ -149,27 +131,14 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
         listener: Listener<'a, ReportOf<P>>,
     ) -> Result<ReportOf<P>, Error> {
         let Self { model, options, workers } = self;
-        model.call(|| {
+        model.with_stack_room(|| {
             let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
             let end = h.map_or(Ok(()), |h| {
-                workers.begin_call(&mut search)?;
-                workers.run::<Self>(&mut search, OpenNode::root(start.clone(), h))
+                workers.begin_call(&mut search.meter)?;
+                workers.run(branch_and_bound, Task::root(start, h), &mut search)
             });
             search.report(end, false)
         })
-    }
-}
-
-impl<P: Problem, H: Heuristic<P::State, P::Cost>> Pass<P, H> for DepthFirst<P, H> {
-    fn run(search: &mut Search<'_, P, H>, worker: &mut Worker<P>) -> Result<(), Halt> {
-        branch_and_bound(search, worker)
-    }
-}
-
-impl<P: Problem + Clone, H: Clone> Clone for DepthFirst<P, H> {
-    fn clone(&self) -> Self {
-        let (model, options) = (self.model.clone(), self.options.clone());
-        Self { model, options, workers: self.workers.fresh() }
     }
 }
 

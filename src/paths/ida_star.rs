@@ -5,35 +5,35 @@ mod thresholds;
 
 use std::fmt;
 
-use self::dive::{Checks, Dive, Frame};
+use self::dive::{Dive, Frame, Sampler};
 use self::thresholds::Thresholds;
 use super::parts::options::{Options, option_builders};
 use super::parts::search::{Model, Search};
-use super::parts::stack::OpenNode;
-use super::parts::successors::Parent;
-use super::parts::worker::{Pass, Worker, Workers};
+use super::parts::stack::Task;
+use super::parts::successors::{Evaluation, Parent};
+use super::parts::worker::{Worker, Workers};
 use super::{Fate, Report, ReportOf};
-use crate::control::{Error, Halt, Limits, Listener, Progress, Threads};
+use crate::control::{Error, Halt, Limits, Listener, Progress, Schedule};
 use crate::model::{Cost, Heuristic, Problem};
 
 /// The algorithm: search depth-first as far as a threshold on `f`, raise that to the lowest `f`
 /// that was beyond it, and start again.
 fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
-    search: &mut Search<'_, P, H>,
+    search: &mut Search<P, H>,
     workers: &mut Workers<P, H>,
     start: &P::State,
     h: P::Cost,
 ) -> Result<(), Halt> {
-    workers.begin_call(search)?;
-    let mut thresholds =
-        Thresholds::starting_at(search.bounds.tolerance.priority(P::Cost::ZERO, h, h));
+    workers.begin_call(&mut search.meter)?;
+    let least = search.bounds.tolerance.priority(P::Cost::ZERO, h, h);
+    let (mut thresholds, mut schedule) = (Thresholds { least, unit: None }, Schedule::default());
     while !search.bounds.is_solved() {
-        thresholds.begin_pass(search);
-        let root = OpenNode::root(start.clone(), h);
-        match workers.run::<IdaStar<P, H>>(search, root) {
-            Ok(()) => thresholds.complete_pass(search),
-            Err(Halt::Paused) => thresholds.abandon_pass(),
-            Err(halt) => return Err(halt),
+        let doublings = schedule.doublings();
+        let threshold = thresholds.next(doublings, &search.bounds);
+        search.bounds.set_threshold(threshold);
+        if schedule.run(search, |search| workers.run(pass, Task::root(start, h), search))?.is_some()
+        {
+            thresholds.complete(threshold, doublings > 0, &mut search.bounds);
         }
     }
     Ok(())
@@ -42,9 +42,9 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// Searches all that is below `node` and within the threshold. A goal becomes the incumbent in
 /// `evaluate`, and ends the search if the earlier passes have shown that none is cheaper.
 fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
-    search: &mut Search<'_, P, H>,
-    dive: &mut Dive<'_, P>,
-    node: &Frame<'_, P>,
+    search: &mut Search<P, H>,
+    dive: &mut Dive<P>,
+    node: &Frame<P>,
     state: &P::State,
     previous: &P::State,
     (g, h): (P::Cost, P::Cost),
@@ -53,43 +53,50 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
     let parent = Parent { state, g, h };
     for action in search.model.problem.actions(state) {
         let mut slot = None;
-        let Some((child, step, g)) = search.generate_in(&mut slot, &parent, &action, previous)?
-        else {
-            continue;
-        };
-        match search.evaluate(&parent, (child, &action, g), || dive.ancestors(node))? {
-            Err(Fate::Goal) if search.bounds.is_solved() => return Err(Halt::Done),
-            Err(_) => {}
-            Ok(open) if open.priority > search.bounds.threshold => {
-                search.bounds.note_beyond_threshold(open.priority)
-            }
-            Ok(open) if dive.must_defer(step, open.priority, search.bounds.threshold) => {
-                dive.defer(search, node, slot.map(|(child, _)| (child, action)), (g, open.h))?;
-            }
-            Ok(open) => {
-                search_below(search, dive, &node.below(child, &action), child, state, (g, open.h))?
-            }
+        let generated = search.generate_in(&mut slot, &parent, &action, previous)?;
+        let Some((child, step, g)) = generated else { continue };
+        let Evaluation { h, priority: f } =
+            match search.evaluate(&parent, (child, &action, g), || dive.ancestors(node))? {
+                Ok(open) => open,
+                Err(Fate::Goal) if search.bounds.is_solved() => return Err(Halt::Done),
+                Err(_) => continue,
+            };
+        if f > search.bounds.threshold {
+            search.bounds.note_beyond_threshold(f);
+        } else if dive.must_defer(step, f, search.bounds.threshold) {
+            dive.defer(search, node, slot.map(|(child, _)| (child, Some(action))), (g, h))?;
+        } else {
+            search_below(search, dive, &Frame(Some((node, child, &action))), child, state, (g, h))?;
         }
     }
     Ok(())
 }
 
-/// One pass on one thread. The root, and each node that [`Dive`] defers, comes off the stack to be
-/// checked for a cycle or a transposition.
-impl<P: Problem, H: Heuristic<P::State, P::Cost>> Pass<P, H> for IdaStar<P, H> {
-    fn run(search: &mut Search<'_, P, H>, worker: &mut Worker<P>) -> Result<(), Halt> {
-        let mut checks = Checks::default();
-        while let Some(node) = worker.pop(search)? {
-            let (g, h) = (node.g, node.h);
-            if !search.bounds.prunes(node.f()) && checks.count(worker.enter(node, search)?, search)
-            {
-                Dive::run(search, worker, &checks, |search, dive, top, (state, previous)| {
-                    search_below(search, dive, top, state, previous, (g, h))
-                })?;
-            }
+/// One pass on one thread. The root, and each node that a [`Dive`] defers, comes off the stack to
+/// be checked for a cycle or a transposition before the search goes on below it.
+fn pass<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<P, H>,
+    worker: &mut Worker<P>,
+) -> Result<(), Halt> {
+    let mut sampler = Sampler::default();
+    while let Some(node) = worker.pop(search)? {
+        let (costs, first_deferred) = ((node.g, node.h), worker.stack.open.len());
+        if search.bounds.prunes(node.f()) {
+            continue;
         }
-        Ok(())
+        let is_new = worker.enter(node, search)?;
+        let checks_all = sampler.count(is_new, search.meter.expanded());
+        if is_new {
+            let mut dive = Dive::new(worker, checks_all, search);
+            let (state, previous) = dive.path.last_two();
+            search_below(search, &mut dive, &Frame(None), state, previous, costs)?;
+            for step in dive.deferred_path.into_iter().flatten().rev() {
+                worker.stack.path.push(step, search)?;
+            }
+            worker.stack.open.keep_order(first_deferred);
+        }
     }
+    Ok(())
 }
 
 /// Iterative-deepening A\*: the answers of [`LeastCost`](crate::LeastCost), in memory linear in
@@ -114,6 +121,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Pass<P, H> for IdaStar<P, H> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[doc(alias = "idastar", alias = "iterative deepening")]
+#[derive(Clone)]
 pub struct IdaStar<P: Problem, H> {
     model: Model<P, H>,
     options: Options<P>,
@@ -158,7 +166,9 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
         self.call(start, limits, Listener::new(&mut progress))
     }
 
-    option_builders!(weighted);
+    option_builders!();
+    option_builders!(weight);
+    option_builders!(workers);
 
     /// Keeps a transposition table of about `bytes` at most: a state that is met again at no
     /// lower cost is skipped. The default is none.
@@ -186,26 +196,6 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
         self
     }
 
-    /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
-    ///
-    /// An optimal cost is the same as on one thread. The counts, and which of several equally
-    /// good solutions comes back, vary from run to run. Each thread has a share of the table.
-    #[must_use]
-    pub fn with_threads(mut self, threads: usize) -> Self
-    where
-        P: Problem<State: Send + Sync, Action: Send + Sync, Cost: Send + Sync> + Sync,
-        H: Sync,
-    {
-        self.workers.threads = Threads::new(threads);
-        self
-    }
-
-    /// Frees the path and the table of the last search. They are otherwise held until the next, so
-    /// that freeing them never delays an answer.
-    pub fn clear(&mut self) {
-        self.workers = self.workers.fresh();
-    }
-
     fn call<'a>(
         &'a mut self,
         start: &P::State,
@@ -213,18 +203,11 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
         listener: Listener<'a, ReportOf<P>>,
     ) -> Result<ReportOf<P>, Error> {
         let Self { model, options, workers } = self;
-        model.call(|| {
+        model.with_stack_room(|| {
             let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
             let end = h.map_or(Ok(()), |h| ida_star(&mut search, workers, start, h));
             search.report(end, false)
         })
-    }
-}
-
-impl<P: Problem + Clone, H: Clone> Clone for IdaStar<P, H> {
-    fn clone(&self) -> Self {
-        let (model, options) = (self.model.clone(), self.options.clone());
-        Self { model, options, workers: self.workers.fresh() }
     }
 }
 

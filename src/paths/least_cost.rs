@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::parts::best_first::BestFirst;
 use super::parts::bounds::Bounds;
+use super::parts::findings::Findings;
 use super::parts::options::{Options, option_builders};
-use super::parts::search::{Findings, Model, Search};
+use super::parts::search::{Model, Search};
 use super::{Fate, PathObserver, Report, ReportOf, Status};
 use crate::control::{Error, Halt, Limits, Listener, Meter, Progress, Stats};
 use crate::model::{Cost, Heuristic, Problem};
@@ -16,26 +17,23 @@ use crate::model::{Cost, Heuristic, Problem};
 /// to be found costs less than the lowest open `f`. So once that has reached the incumbent's cost,
 /// the incumbent is optimal.
 fn a_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
-    search: &mut Search<'_, P, H>,
+    search: &mut Search<P, H>,
     nodes: &mut BestFirst<P>,
     observer: &mut impl PathObserver<P>,
 ) -> Result<(), Halt> {
     while let Some(node) = nodes.select(search)? {
-        if !nodes.is_half_expanded() {
-            search.bounds.raise_lowest_open(node.priority);
-            if search.bounds.is_solved() {
-                return Ok(());
-            }
-            if !nodes.registry.confirm(node.id, &mut search.meter.memory)? {
-                nodes.discard(search, (node, Fate::Duplicate), observer)?;
-                continue;
-            }
-            if search.bounds.prunes(nodes.f(node)) {
-                nodes.discard(search, (node, Fate::Bounded), observer)?;
-                continue;
-            }
+        search.bounds.raise_lowest_open(node.priority);
+        if nodes.is_half_expanded() {
+            nodes.expand(search, node, observer)?;
+        } else if search.bounds.is_solved() {
+            return Ok(());
+        } else if !nodes.registry.confirm(node.id, &mut search.meter.memory)? {
+            nodes.discard(Fate::Duplicate, observer);
+        } else if search.bounds.prunes(nodes.f(node)) {
+            nodes.discard(Fate::Bounded, observer);
+        } else {
+            nodes.expand(search, node, observer)?;
         }
-        nodes.expand(search, node, observer)?;
     }
     search.bounds.raise_lowest_open(P::Cost::INFINITY);
     Ok(())
@@ -67,13 +65,15 @@ fn a_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 pub struct LeastCost<P: Problem, H> {
     model: Model<P, H>,
     options: Options<P>,
-    held: Held<P>,
+    nodes: BestFirst<P>,
+    stopped: Option<Stopped<P>>,
 }
 
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     /// An engine for `problem`, guided by `heuristic`. Pass `&problem` to keep it.
     pub fn new(problem: P, heuristic: H) -> Self {
-        Self { model: Model { problem, heuristic }, options: Options::default(), held: Held::new() }
+        let (model, options) = (Model { problem, heuristic }, Options::default());
+        Self { model, options, nodes: BestFirst::new(), stopped: None }
     }
 
     /// Searches for the cheapest way from `start` to a goal.
@@ -87,7 +87,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         start: &P::State,
         limits: &Limits,
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.solve((&self.model, &self.options), start, limits, Listener::none(), &mut ())
+        self.call(Some(start), limits, Listener::none(), &mut ())
     }
 
     /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
@@ -101,16 +101,11 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.solve(
-            (&self.model, &self.options),
-            start,
-            limits,
-            Listener::new(&mut progress),
-            &mut (),
-        )
+        self.call(Some(start), limits, Listener::new(&mut progress), &mut ())
     }
 
-    option_builders!(weighted);
+    option_builders!();
+    option_builders!(weight);
 
     /// Carries on where the last call was stopped, with the options that `solve` began with.
     ///
@@ -141,7 +136,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         &mut self,
         limits: &Limits,
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.resume(&self.model, limits, Listener::none())
+        self.call(None, limits, Listener::none(), &mut ())
     }
 
     /// [`resume`](Self::resume), telling `progress` of each better solution and of the bound.
@@ -154,34 +149,60 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
     ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.held.resume(&self.model, limits, Listener::new(&mut progress))
+        self.call(None, limits, Listener::new(&mut progress), &mut ())
     }
 
     /// Frees the nodes of the last search, which can then no longer be resumed.
     pub fn clear(&mut self) {
-        self.held = Held::new();
+        (self.nodes, self.stopped) = (BestFirst::new(), None);
     }
 
-    /// [`solve`](Self::solve), under the observer that `observer` makes. Also tells of each node
-    /// whether a cheaper way to its state was found.
-    pub(crate) fn observe<'a, O: PathObserver<P>>(
+    pub(crate) fn heuristic(&self) -> &H {
+        &self.model.heuristic
+    }
+
+    /// Whether the last search found a cheaper way to this node's state.
+    pub(crate) fn is_superseded(&self, id: u32) -> bool {
+        self.nodes.registry.is_superseded(id)
+    }
+
+    /// Searches from `start` if there is one, and else resumes.
+    pub(crate) fn call<'a>(
         &'a mut self,
-        start: &P::State,
+        start: Option<&P::State>,
         limits: &Limits,
-        observer: impl FnOnce(&'a P, &'a H) -> O,
-    ) -> Result<(ReportOf<P>, O, impl Fn(u32) -> bool), Error> {
-        let Self { model, options, held } = self;
-        let mut observer = observer(&model.problem, &model.heuristic);
-        let report =
-            held.solve((model, options), start, limits, Listener::none(), &mut observer)?;
-        Ok((report, observer, |id| held.nodes.registry.is_superseded(id)))
+        listener: Listener<'a, ReportOf<P>>,
+        observer: &mut impl PathObserver<P>,
+    ) -> Result<ReportOf<P>, Error> {
+        let Self { model, options, nodes, stopped } = self;
+        model.with_stack_room(|| {
+            let (mut search, mut root) = match (start, stopped.take()) {
+                (Some(start), _) => match Search::begin(model, options, start, limits, listener)? {
+                    (search, Some(h)) => (search, Some(Box::new((start.clone(), h)))),
+                    (mut search, None) => return search.report(Ok(()), false),
+                },
+                (None, Some(Stopped { bounds, findings, root, stats, bytes })) => {
+                    let mut search = Search::new(model, Meter::new(limits), bounds, listener);
+                    search.findings = findings;
+                    search.meter.resume(stats, bytes);
+                    (search, root)
+                }
+                (None, None) => return Err(Error::NothingToResume),
+            };
+            let begun =
+                root.as_deref().map_or(Ok(()), |(root, h)| nodes.restart(&mut search, (root, *h)));
+            root.take_if(|_| begun.is_ok());
+            let end = begun.and_then(|()| a_star(&mut search, nodes, observer));
+            let report = search.report(end, true)?;
+            if let Status::Stopped(_) = report.status() {
+                // Storing the root begins by freeing all that is held.
+                let bytes = if root.is_some() { 0 } else { search.meter.memory.used() };
+                let Search { bounds, findings, .. } = search;
+                *stopped = Some(Stopped { bounds, findings, root, stats: report.stats, bytes });
+            }
+            Ok(report)
+        })
     }
-}
-
-/// What the engine keeps from one call to the next.
-struct Held<P: Problem> {
-    nodes: BestFirst<P>,
-    stopped: Option<Stopped<P>>,
 }
 
 /// What it takes, beside the nodes, to resume a search.
@@ -194,66 +215,11 @@ struct Stopped<P: Problem> {
     bytes: usize,
 }
 
-impl<P: Problem> Held<P> {
-    fn new() -> Self {
-        Self { nodes: BestFirst::new(), stopped: None }
-    }
-
-    fn solve<'a, H: Heuristic<P::State, P::Cost>>(
-        &mut self,
-        (model, options): (&'a Model<P, H>, &Options<P>),
-        start: &P::State,
-        limits: &Limits,
-        listener: Listener<'a, ReportOf<P>>,
-        observer: &mut impl PathObserver<P>,
-    ) -> Result<ReportOf<P>, Error> {
-        self.stopped = None;
-        model.call(|| match Search::begin(model, options, start, limits, listener)? {
-            (search, Some(h)) => self.run(search, Some((start, h)), observer),
-            (mut search, None) => search.report(Ok(()), false),
-        })
-    }
-
-    fn resume<'a, H: Heuristic<P::State, P::Cost>>(
-        &mut self,
-        model: &'a Model<P, H>,
-        limits: &Limits,
-        listener: Listener<'a, ReportOf<P>>,
-    ) -> Result<ReportOf<P>, Error> {
-        let Stopped { bounds, findings, root, stats, bytes } =
-            self.stopped.take().ok_or(Error::NothingToResume)?;
-        let mut search = Search::new(model, Meter::new(limits), bounds, listener);
-        search.findings = findings;
-        search.meter.resume(stats, bytes);
-        model.call(|| self.run(search, root.as_deref().map(|(state, h)| (state, *h)), &mut ()))
-    }
-
-    /// Searches from `root` if there is one, and else onward.
-    fn run<H: Heuristic<P::State, P::Cost>>(
-        &mut self,
-        mut search: Search<'_, P, H>,
-        root: Option<(&P::State, P::Cost)>,
-        observer: &mut impl PathObserver<P>,
-    ) -> Result<ReportOf<P>, Error> {
-        let begun = root.map_or(Ok(()), |(state, h)| self.nodes.restart(&mut search, state, h));
-        let end = begun.and_then(|()| a_star(&mut search, &mut self.nodes, observer));
-        let report = search.report(end, true)?;
-        if let Status::Stopped(_) = report.status() {
-            let root =
-                root.filter(|_| begun.is_err()).map(|(state, h)| Box::new((state.clone(), h)));
-            // Storing the root begins by freeing all that is held.
-            let bytes = if root.is_some() { 0 } else { search.meter.memory.used() };
-            let Search { bounds, findings, .. } = search;
-            self.stopped = Some(Stopped { bounds, findings, root, stats: report.stats, bytes });
-        }
-        Ok(report)
-    }
-}
-
 /// A clone has the same problem, heuristic and options, and no search to resume.
 impl<P: Problem + Clone, H: Clone> Clone for LeastCost<P, H> {
     fn clone(&self) -> Self {
-        Self { model: self.model.clone(), options: self.options.clone(), held: Held::new() }
+        let (model, options) = (self.model.clone(), self.options.clone());
+        Self { model, options, nodes: BestFirst::new(), stopped: None }
     }
 }
 

@@ -21,4 +21,5 @@ pub use report::{PartialPath, Report, Solution, Status};
 
 use crate::model::Problem;
 
+type SolutionOf<P> = Solution<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;
 type ReportOf<P> = Report<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use super::diagram::{Card, Look, Outline};
 use super::{Diagram, Recording, Tree};
-use crate::control::{Error, Limits};
+use crate::control::{Error, Limits, Listener};
 use crate::model::{Cost, Heuristic, Problem};
 use crate::paths::{Fate, LeastCost, PathObserver, Report};
 
@@ -58,28 +58,30 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         (Report<P::State, P::Action, P::Cost>, Tree<P::State, P::Action, PathNote<P::Cost>>),
         Error,
     > {
-        let (report, recorder, is_superseded) =
-            self.observe(start, limits, |problem, heuristic| {
-                PathRecorder::new(problem, heuristic, start, recording)
-            })?;
-        let tree = recorder.finish(&report, is_superseded);
+        let mut recorder = PathRecorder::new(self.problem(), self.heuristic(), start, recording);
+        let report = self.call(Some(start), limits, Listener::none(), &mut recorder)?;
+        let tree = recorder.finish(&report, |id| self.is_superseded(id));
         Ok((report, tree))
     }
 }
 
-struct PathRecorder<'a, P: Problem, H> {
-    heuristic: &'a H,
+struct PathRecorder<P: Problem> {
     caps: Recording,
     tree: Tree<P::State, P::Action, PathNote<P::Cost>>,
     /// From the engine's ids to the tree's indices.
     indices: BTreeMap<u32, usize>,
 }
 
-impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> PathRecorder<'a, P, H> {
-    fn new(problem: &P, heuristic: &'a H, start: &P::State, caps: Recording) -> Self {
+impl<P: Problem> PathRecorder<P> {
+    fn new(
+        problem: &P,
+        heuristic: &impl Heuristic<P::State, P::Cost>,
+        start: &P::State,
+        caps: Recording,
+    ) -> Self {
         let fate = if problem.is_goal(start) { Fate::Goal } else { Fate::Live };
         let tree = Tree::new(start.clone(), note(heuristic, start, P::Cost::ZERO, fate));
-        Self { heuristic, caps, tree, indices: BTreeMap::from([(0, 0)]) }
+        Self { caps, tree, indices: BTreeMap::from([(0, 0)]) }
     }
 
     /// `is_superseded` tells of a node that a cheaper way to its state was found.
@@ -145,15 +147,20 @@ fn note<S, C: Cost>(
     }
 }
 
-impl<P: Problem, H: Heuristic<P::State, P::Cost>> PathObserver<P> for PathRecorder<'_, P, H> {
+impl<P: Problem> PathObserver<P> for PathRecorder<P> {
+    fn is_watching(&self) -> bool {
+        true
+    }
+
     fn generated(
         &mut self,
         parent: u32,
         (action, state, cost): (&P::Action, &P::State, P::Cost),
         outcome: Result<u32, Fate>,
+        heuristic: &impl Heuristic<P::State, P::Cost>,
     ) {
         let fate = outcome.err().unwrap_or(Fate::Live);
-        let child = || (action.clone(), state.clone(), note(self.heuristic, state, cost, fate));
+        let child = || (action.clone(), state.clone(), note(heuristic, state, cost, fate));
         let index = self.tree.add(self.indices.get(&parent).copied(), self.caps, child);
         self.indices.extend(outcome.ok().zip(index));
     }

@@ -17,7 +17,7 @@ struct Bound {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub struct Entry {
     lower: Bound,
     upper: Bound,
     /// A place in the list of moves. So a clash of signatures can never name an illegal move.
@@ -25,14 +25,14 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub(super) const UNKNOWN: Self = Self {
+    pub const UNKNOWN: Self = Self {
         lower: Bound { score: Score::LOWEST, depth: 0 },
         upper: Bound { score: Score::HIGHEST, depth: 0 },
         table_move: NO_MOVE,
     };
 
     #[inline(always)]
-    pub(super) fn unpack([lower, upper, rest]: [u64; 3]) -> Self {
+    pub fn unpack([lower, upper, rest]: [u64; 3]) -> Self {
         Self {
             lower: Bound { score: Score::from_bits(lower), depth: rest as u32 & PROVEN },
             upper: Bound { score: Score::from_bits(upper), depth: (rest >> 24) as u32 & PROVEN },
@@ -41,7 +41,7 @@ impl Entry {
     }
 
     #[inline(always)]
-    pub(super) fn pack(self) -> [u64; 3] {
+    pub fn pack(self) -> [u64; 3] {
         let Self { lower, upper, table_move } = self;
         let rest =
             u64::from(lower.depth) | u64::from(upper.depth) << 24 | u64::from(table_move) << 48;
@@ -49,18 +49,18 @@ impl Entry {
     }
 
     #[inline(always)]
-    pub(super) fn table_move(self) -> Option<usize> {
+    pub fn table_move(self) -> Option<usize> {
         (self.table_move != NO_MOVE).then_some(self.table_move.into())
     }
 
     #[inline(always)]
-    pub(super) fn set_table_move(&mut self, index: u32) {
+    pub fn set_table_move(&mut self, index: u32) {
         self.table_move = index.try_into().unwrap_or(NO_MOVE);
     }
 
     /// A table cut-off: a bound from a search of at least `depth` plies that puts the position outside `window`.
     #[inline(always)]
-    pub(super) fn cut_off(self, window: Window, depth: u32, ply: u32) -> Option<Value> {
+    pub fn cut_off(self, window: Window, depth: u32, ply: u32) -> Option<Value> {
         let Self { lower, upper, .. } = self;
         let depth = depth.min(PROVEN);
         if lower.depth >= depth {
@@ -84,7 +84,7 @@ impl Entry {
     /// which depends on the way here. Such a draw can still be no part of a lower bound above a
     /// draw, or of an upper bound below one.
     #[inline(always)]
-    pub(super) fn store(
+    pub fn store(
         &mut self,
         value: Value,
         window: Window,

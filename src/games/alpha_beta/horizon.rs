@@ -9,11 +9,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     /// Searches a *frontier node*, one ply from the horizon, with a null window. Most nodes are of
     /// this kind, and for them neither the table nor the move picker is worth its cost.
     #[inline(never)]
-    pub(super) fn frontier(
-        &mut self,
-        node: &Node<'_, G::State>,
-        beta: Score,
-    ) -> Result<Value, Halt> {
+    pub fn frontier(&mut self, node: &Node<G::State>, beta: Score) -> Result<Value, Halt> {
         let (&Node { state, mover, ply, .. }, Rules { game, heuristic, .. }) = (node, self.rules);
         self.expand()?;
         // Where `update` makes no use of it, the compiler drops this call.
@@ -42,9 +38,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     /// `plies` of noisy moves.
     ///
     /// The quiet moves go unseen, so no upper bound is proven here, and a loss is never forced.
-    pub(super) fn quiesce(
+    pub fn quiesce(
         &mut self,
-        node: &Node<'_, G::State>,
+        node: &Node<G::State>,
         estimate: i32,
         mut window: Window,
         plies: u32,

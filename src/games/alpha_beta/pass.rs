@@ -12,65 +12,61 @@ use crate::model::{Game, Heuristic, Player};
 
 /// All that decides what a position scores at a given depth.
 #[derive(Clone)]
-pub(super) struct Rules<G, H> {
-    pub(super) game: G,
-    pub(super) heuristic: H,
-    pub(super) quiescence: u32,
-    pub(super) repetitions: Option<Repetitions>,
+pub struct Rules<G, H> {
+    pub game: G,
+    pub heuristic: H,
+    pub quiescence: u32,
+    pub repetitions: Option<Repetitions>,
 }
 
-pub(super) struct Pass<G: Game> {
-    pub(super) root: G::State,
+#[derive(Clone)]
+pub struct Pass<State, Move> {
+    pub root: State,
     /// The one root move to search, if not all.
-    pub(super) only: Option<G::Move>,
-    pub(super) depth: u32,
-    pub(super) window: Window,
+    pub only: Option<Move>,
+    pub depth: u32,
+    pub window: Window,
     /// Whether to take from the table only bounds that hold at every depth.
-    pub(super) needs_proof: bool,
-}
-
-impl<G: Game> Clone for Pass<G> {
-    fn clone(&self) -> Self {
-        Self { root: self.root.clone(), only: self.only.clone(), ..*self }
-    }
+    pub needs_proof: bool,
 }
 
 /// A pass's value and, if that is inside the window, the principal variation.
-pub(super) type Found<G> = (Value, Vec<<G as Game>::Move>);
+pub type Found<G> = (Value, Vec<<G as Game>::Move>);
 
-pub(super) type AlphaBetaPasses<G, H> = Passes<Rules<G, H>, Pass<G>, Found<G>, 3>;
+pub type AlphaBetaPasses<G, H> =
+    Passes<Rules<G, H>, Pass<<G as Game>::State, <G as Game>::Move>, Found<G>, 3>;
 
 /// A position that is not over.
-pub(super) struct Node<'a, State> {
-    pub(super) state: &'a State,
-    pub(super) mover: Player,
-    pub(super) ply: u32,
+pub struct Node<'a, State> {
+    pub state: &'a State,
+    pub mover: Player,
+    pub ply: u32,
     /// The plies left to the horizon.
-    pub(super) depth: u32,
+    pub depth: u32,
 }
 
 /// One pass on one thread.
-pub(super) struct Searcher<'a, G: Game, H> {
-    pub(super) rules: &'a Rules<G, H>,
-    pub(super) table: &'a Table<3>,
-    pub(super) meter: &'a mut Meter,
-    pub(super) needs_proof: bool,
+pub struct Searcher<'a, G: Game, H> {
+    pub rules: &'a Rules<G, H>,
+    pub table: &'a Table<3>,
+    pub meter: &'a mut Meter,
+    pub needs_proof: bool,
     /// No quiescence and no repetitions.
-    pub(super) is_plain: bool,
+    pub is_plain: bool,
     /// Mixed into table keys.
-    pub(super) salt: u64,
-    pub(super) repetitions: Option<Repetitions>,
-    pub(super) picker: MovePicker<G::Move>,
+    pub salt: u64,
+    pub repetitions: Option<Repetitions>,
+    pub picker: MovePicker<G::Move>,
     /// The principal variation, last move first, of the latest search that ended inside its window.
-    pub(super) line: Vec<G::Move>,
-    pub(super) path: SearchPath<'a>,
+    pub line: Vec<G::Move>,
+    pub path: SearchPath<'a>,
     on_poll: OnPoll<'a>,
     stack: StackGuard,
 }
 
-pub(super) fn search_pass<G: Game, H: Heuristic<G::State, i32>>(
+pub fn search_pass<G: Game, H: Heuristic<G::State, i32>>(
     Shared { rules, table, in_progress }: &Shared<Rules<G, H>, 3>,
-    pass: &Pass<G>,
+    pass: &Pass<G::State, G::Move>,
     meter: &mut Meter,
     on_poll: OnPoll<'_>,
 ) -> Result<Found<G>, Halt> {
@@ -95,34 +91,23 @@ pub(super) fn search_pass<G: Game, H: Heuristic<G::State, i32>>(
         None => searcher.pvs::<true>(&root, pass.window),
         Some(mv) => searcher.search_root_move(&root, mv, pass.window),
     });
-
-    let Searcher { meter, picker, mut line, path, repetitions, .. } = searcher;
-    picker.free(&mut meter.memory);
-    path.free(&mut meter.memory);
-    repetitions.into_iter().for_each(|repetitions| repetitions.free(&mut meter.memory));
-    line.reverse();
-    Ok((value?, line))
+    searcher.line.reverse();
+    Ok((value?, searcher.line))
 }
 
 impl<G: Game, H> Searcher<'_, G, H> {
     /// Call before listing a position's moves.
     #[inline(always)]
-    pub(super) fn expand(&mut self) -> Result<(), Halt> {
+    pub fn expand(&mut self) -> Result<(), Halt> {
         if self.meter.expand()? {
-            self.poll();
+            self.path.mark();
+            (self.on_poll)(self.meter);
         }
         Ok(())
-    }
-
-    #[cold]
-    fn poll(&mut self) {
-        self.path.mark();
-        (self.on_poll)(self.meter);
     }
 }
 
 impl<G: Game, H> Recursion for Searcher<'_, G, H> {
-    #[inline(always)]
     fn guard(&mut self) -> (&mut StackGuard, &mut Meter) {
         (&mut self.stack, self.meter)
     }

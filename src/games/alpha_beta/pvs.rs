@@ -18,9 +18,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     /// line. Every other has a *null window*: it is asked only whether it beats alpha, which allows
     /// the most cuts.
     #[inline(never)]
-    pub(super) fn pvs<const PV: bool>(
+    pub fn pvs<const PV: bool>(
         &mut self,
-        node: &Node<'_, G::State>,
+        node: &Node<G::State>,
         first_window: Window,
     ) -> Result<Value, Halt> {
         if self.is_stack_full()? {
@@ -75,7 +75,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     #[inline(always)]
     fn move_value<const PV: bool>(
         &mut self,
-        parent: &Node<'_, G::State>,
+        parent: &Node<G::State>,
         state: &G::State,
         window: Window,
     ) -> Result<Value, Halt> {
@@ -106,7 +106,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
 
     /// The value of `state` for `player`, if it needs neither a search nor an estimate.
     #[inline(always)]
-    pub(super) fn value_by_the_rules(
+    pub fn value_by_the_rules(
         &mut self,
         state: &G::State,
         ply: u32,
@@ -135,9 +135,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     }
 
     /// A pass over just one of the root's moves.
-    pub(super) fn search_root_move(
+    pub fn search_root_move(
         &mut self,
-        root: &Node<'_, G::State>,
+        root: &Node<G::State>,
         mv: &G::Move,
         window: Window,
     ) -> Result<Value, Halt> {
@@ -157,7 +157,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     #[inline(always)]
     fn leads_line(
         &mut self,
-        parent: &Node<'_, G::State>,
+        parent: &Node<G::State>,
         state: &G::State,
         window: Window,
         value: &mut Value,
@@ -185,19 +185,17 @@ struct Visit {
 
 /// The steps that deal with the table and the search path.
 impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
-    #[inline(always)]
-    fn probe(&self, node: &Node<'_, G::State>) -> (u64, Entry) {
+    fn probe(&self, node: &Node<G::State>) -> (u64, Entry) {
         let signature = signature(node.state);
         (signature, self.table.get(signature ^ self.salt).map_or(Entry::UNKNOWN, Entry::unpack))
     }
 
-    #[inline(always)]
-    fn depth_to_trust(&self, node: &Node<'_, G::State>) -> u32 {
+    fn depth_to_trust(&self, node: &Node<G::State>) -> u32 {
         if self.needs_proof { u32::MAX } else { node.depth }
     }
 
     #[inline(always)]
-    fn enter(&mut self, node: &Node<'_, G::State>, signature: u64) -> Result<Visit, Halt> {
+    fn enter(&mut self, node: &Node<G::State>, signature: u64) -> Result<Visit, Halt> {
         self.path.enter(signature, &mut self.meter.memory)?;
         let repeated_outside = match &mut self.repetitions {
             Some(path) => path.enter(signature, node.ply, &mut self.meter.memory)?,
@@ -209,7 +207,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     #[inline(always)]
     fn leave_and_store(
         &mut self,
-        node: &Node<'_, G::State>,
+        node: &Node<G::State>,
         Visit { signature, expanded_before, repeated_outside }: Visit,
         mut entry: Entry,
         (value, window): (Value, Window),
@@ -229,7 +227,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
 /// The steps that deal with the move picker.
 impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     #[inline(always)]
-    fn list_moves(&mut self, node: &Node<'_, G::State>, entry: Entry) -> Result<MoveList, Halt> {
+    fn list_moves(&mut self, node: &Node<G::State>, entry: Entry) -> Result<MoveList, Halt> {
         self.expand()?;
         let moves = self.rules.game.moves(node.state);
         let list = self.picker.open(moves, entry.table_move(), node.ply, self.meter)?;
@@ -244,7 +242,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     #[inline(always)]
     fn next_move(
         &mut self,
-        node: &Node<'_, G::State>,
+        node: &Node<G::State>,
         moves: &mut MoveList,
     ) -> Result<Option<(Pick<G::Move>, G::State)>, Halt> {
         let is_deep = node.depth >= ORDERING_DEPTH;
@@ -266,7 +264,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         }
     }
 
-    fn rank_moves(&mut self, node: &Node<'_, G::State>, moves: &MoveList) -> Result<(), Halt> {
+    fn rank_moves(&mut self, node: &Node<G::State>, moves: &MoveList) -> Result<(), Halt> {
         let Rules { game, heuristic, .. } = self.rules;
         let estimate = heuristic.estimate(node.state);
         self.picker.rank(moves, |mv| {

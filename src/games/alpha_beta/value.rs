@@ -4,39 +4,39 @@ use crate::model::{Player, Score};
 
 /// The scores that matter lie strictly between these two, seen by the side to move.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Window {
-    pub(super) alpha: Score,
-    pub(super) beta: Score,
+pub struct Window {
+    pub alpha: Score,
+    pub beta: Score,
 }
 
 impl Window {
-    pub(super) const FULL: Self = Self { alpha: Score::LOWEST, beta: Score::HIGHEST };
+    pub const FULL: Self = Self { alpha: Score::LOWEST, beta: Score::HIGHEST };
 
     /// The null window, which asks only whether a score is above `alpha`.
     #[inline(always)]
-    pub(super) fn null(alpha: Score) -> Self {
+    pub fn null(alpha: Score) -> Self {
         Self { alpha, beta: alpha.successor() }
     }
 
     /// Whether no score can lie inside.
     #[inline(always)]
-    pub(super) fn is_null(self) -> bool {
+    pub fn is_null(self) -> bool {
         self.alpha.successor() >= self.beta
     }
 
     /// Whether either side already has a win in hand.
     #[inline(always)]
-    pub(super) fn is_about_wins(self) -> bool {
+    pub fn is_about_wins(self) -> bool {
         self.alpha.max(self.beta.negated()).winner() == Some(Player::Max)
     }
 
     #[inline(always)]
-    pub(super) fn contains(self, score: Score) -> bool {
+    pub fn contains(self, score: Score) -> bool {
         self.alpha < score && score < self.beta
     }
 
     #[inline(always)]
-    pub(super) fn negated_if(self, is_negated: bool) -> Self {
+    pub fn negated_if(self, is_negated: bool) -> Self {
         if is_negated {
             Self { alpha: self.beta.negated(), beta: self.alpha.negated() }
         } else {
@@ -48,8 +48,8 @@ impl Window {
 /// A score for the side to move. Inside the window it is the position's score; at or below it, an
 /// upper bound; at or above it, a lower bound.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Value {
-    pub(super) score: Score,
+pub struct Value {
+    pub score: Score,
     /// [`PROVEN_LOWER`] and [`PROVEN_UPPER`]. In one word, a value is passed and negated without a stall.
     proofs: u64,
 }
@@ -61,49 +61,49 @@ const PROVEN_UPPER: u64 = 1 << 32;
 
 impl Value {
     /// Before the first move: any move is better, and none has yet left the upper bound unproven.
-    pub(super) const NO_MOVE: Self = Self::proven(Score::LOWEST);
+    pub const NO_MOVE: Self = Self::proven(Score::LOWEST);
 
     #[inline(always)]
-    pub(super) const fn proven(score: Score) -> Self {
+    pub const fn proven(score: Score) -> Self {
         Self { score, proofs: PROVEN_LOWER | PROVEN_UPPER }
     }
 
     #[inline(always)]
-    pub(super) fn estimated(estimate: i32, mover: Player) -> Self {
+    pub fn estimated(estimate: i32, mover: Player) -> Self {
         Self { score: Score::from_estimate(estimate).seen_by(mover), proofs: 0 }
     }
 
     #[inline(always)]
-    pub(super) fn at_least(score: Score, is_proven: bool) -> Self {
+    pub fn at_least(score: Score, is_proven: bool) -> Self {
         Self { score, proofs: PROVEN_LOWER * u64::from(is_proven) }
     }
 
     #[inline(always)]
-    pub(super) fn at_most(score: Score, is_proven: bool) -> Self {
+    pub fn at_most(score: Score, is_proven: bool) -> Self {
         Self { score, proofs: PROVEN_UPPER * u64::from(is_proven) }
     }
 
     #[inline(always)]
-    pub(super) fn is_proven_lower(self) -> bool {
+    pub fn is_proven_lower(self) -> bool {
         self.proofs & PROVEN_LOWER != 0
     }
 
     #[inline(always)]
-    pub(super) fn is_proven_upper(self) -> bool {
+    pub fn is_proven_upper(self) -> bool {
         self.proofs & PROVEN_UPPER != 0
     }
 
     #[inline(always)]
-    pub(super) fn is_safer_tie_with(self, other: Self) -> bool {
+    pub fn is_safer_tie_with(self, other: Self) -> bool {
         self.score == other.score && self.is_proven_lower() && !other.is_proven_lower()
     }
 
-    pub(super) fn is_exact(self) -> bool {
+    pub fn is_exact(self) -> bool {
         self.is_proven_lower() && self.is_proven_upper()
     }
 
     #[inline(always)]
-    pub(super) fn negated_if(self, is_negated: bool) -> Self {
+    pub fn negated_if(self, is_negated: bool) -> Self {
         let negated = Self { score: self.score.negated(), proofs: self.proofs.rotate_left(32) };
         if is_negated { negated } else { self }
     }
@@ -111,7 +111,7 @@ impl Value {
     /// The value of having the choice between both. One child's lower bound proves a lower bound;
     /// an upper bound needs every child.
     #[inline(always)]
-    pub(super) fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         let score = self.score.max(other.score);
         let lower = |value: Self| value.proofs & u64::from(value.score == score);
         Self {
@@ -123,7 +123,7 @@ impl Value {
     /// The value of a position in which this move made a cut. The others go unseen, so no upper
     /// bound is proven.
     #[inline(always)]
-    pub(super) fn after_cut(self) -> Self {
+    pub fn after_cut(self) -> Self {
         Self { proofs: self.proofs & PROVEN_LOWER, ..self }
     }
 }

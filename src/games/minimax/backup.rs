@@ -3,26 +3,26 @@
 use crate::model::{Player, Score};
 
 /// What the children of one position have shown so far.
-pub(super) struct Backup<Move> {
+pub struct Backup<Move> {
     /// The best line, the last move first.
-    pub(super) line: Vec<Move>,
+    pub line: Vec<Move>,
     score: Score,
     /// The range that the score would lie in if the search went on to the end of the game.
-    pub(super) truth: (Score, Score),
+    pub truth: (Score, Score),
 }
 
 impl<Move> Backup<Move> {
-    pub(super) fn leaf(score: Score, truth: (Score, Score)) -> Self {
+    pub fn leaf(score: Score, truth: (Score, Score)) -> Self {
         Self { line: Vec::new(), score, truth }
     }
 
-    pub(super) fn before_any_move(player: Player) -> Self {
+    pub fn before_any_move(player: Player) -> Self {
         let worst = Score::LOWEST.seen_by(player);
         Self::leaf(worst, (worst, worst))
     }
 
     /// Takes `mv`, which leads to `child`, if `player` prefers it to the moves so far.
-    pub(super) fn consider(&mut self, player: Player, mv: Move, child: Self) {
+    pub fn consider(&mut self, player: Player, mv: Move, child: Self) {
         let choose = match player {
             Player::Max => Score::max,
             Player::Min => Score::min,
@@ -34,7 +34,7 @@ impl<Move> Backup<Move> {
         }
     }
 
-    pub(super) fn allow_for_unseen_moves(&mut self, player: Player) {
+    pub fn allow_for_unseen_moves(&mut self, player: Player) {
         match player {
             Player::Max => self.truth.1 = Score::HIGHEST,
             Player::Min => self.truth.0 = Score::LOWEST,

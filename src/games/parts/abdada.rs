@@ -10,11 +10,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use crate::util::{Memory, OutOfMemory};
 
 /// The signatures of positions that some thread is searching. A lost or stale one costs only time.
-pub(crate) struct InProgress(Vec<AtomicU64>);
+pub struct InProgress(Vec<AtomicU64>);
 
 impl InProgress {
     /// For one thread it is empty.
-    pub(crate) fn new(threads: usize) -> Self {
+    pub fn new(threads: usize) -> Self {
         let slots = if threads > 1 { (512 * threads).next_power_of_two() } else { 0 };
         Self((0..slots).map(|_| AtomicU64::new(0)).collect())
     }
@@ -33,7 +33,7 @@ impl InProgress {
 }
 
 /// The signatures of the positions from the root to where one thread is.
-pub(crate) struct SearchPath<'a> {
+pub struct SearchPath<'a> {
     signatures: Vec<u64>,
     /// How many of them were on the path at a poll. These are marked as in progress, and so is the
     /// next.
@@ -42,28 +42,28 @@ pub(crate) struct SearchPath<'a> {
 }
 
 impl<'a> SearchPath<'a> {
-    pub(crate) fn new(in_progress: &'a InProgress) -> Self {
+    pub fn new(in_progress: &'a InProgress) -> Self {
         Self { signatures: Vec::new(), marked: 0, in_progress }
     }
 
     #[inline(always)]
-    pub(crate) fn signatures(&self) -> &[u64] {
+    pub fn signatures(&self) -> &[u64] {
         &self.signatures
     }
 
     /// Whether there are other threads.
     #[inline(always)]
-    pub(crate) fn is_shared(&self) -> bool {
+    pub fn is_shared(&self) -> bool {
         !self.in_progress.0.is_empty()
     }
 
     #[inline(always)]
-    pub(crate) fn is_in_progress(&self, signature: u64) -> bool {
+    pub fn is_in_progress(&self, signature: u64) -> bool {
         self.in_progress.slot(signature).is_some_and(|slot| slot.load(Relaxed) == signature)
     }
 
     #[inline(always)]
-    pub(crate) fn enter(&mut self, signature: u64, memory: &mut Memory) -> Result<(), OutOfMemory> {
+    pub fn enter(&mut self, signature: u64, memory: &mut Memory) -> Result<(), OutOfMemory> {
         memory.push(&mut self.signatures, signature)?;
         if self.signatures.len() == self.marked + 1 {
             self.in_progress.set(signature, signature);
@@ -72,7 +72,7 @@ impl<'a> SearchPath<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn leave(&mut self) {
+    pub fn leave(&mut self) {
         if let Some(signature) = self.signatures.pop()
             && self.signatures.len() <= self.marked
         {
@@ -83,18 +83,20 @@ impl<'a> SearchPath<'a> {
 
     /// Marks the whole path. Doing so only on each poll marks just the subtrees that last, and
     /// spares the threads a fight over cache lines at every node.
-    pub(crate) fn mark(&mut self) {
+    pub fn mark(&mut self) {
         for &signature in &self.signatures[self.marked..] {
             self.in_progress.set(signature, signature);
         }
         self.marked = self.signatures.len();
     }
+}
 
-    /// Takes back the marks that a halt left, and frees the path.
-    pub(crate) fn free(mut self, memory: &mut Memory) {
-        while self.is_shared() && !self.signatures.is_empty() {
-            self.leave();
-        }
-        memory.free(self.signatures);
+/// Takes back the marks that a halt left.
+impl Drop for SearchPath<'_> {
+    fn drop(&mut self) {
+        self.signatures
+            .iter()
+            .take(self.marked + 1)
+            .for_each(|&mark| self.in_progress.set(mark, 0));
     }
 }

@@ -14,14 +14,14 @@ use crate::model::{Game, Score};
 /// The mate-distance bounds of a position that is `ply` plies from the root, is not over, and has
 /// this pay-off range: at best, a side wins by the whole margin with the very next move.
 #[inline]
-pub(super) fn mate_distance_bounds(payoffs: RangeInclusive<i32>, ply: u32) -> (Score, Score) {
+pub fn mate_distance_bounds(payoffs: RangeInclusive<i32>, ply: u32) -> (Score, Score) {
     let (lowest, highest) = payoffs.into_inner();
     (Score::from_payoff(lowest.min(-1), ply + 1), Score::from_payoff(highest.max(1), ply + 1))
 }
 
 /// The size of all that a frame holds for one ply.
 #[inline(always)]
-pub(super) fn ply_bytes<G: Game>(game: &G, state: &G::State) -> usize {
+pub fn ply_bytes<G: Game>(game: &G, state: &G::State) -> usize {
     let moves = size_of_result(&|| game.moves(state).into_iter())
         .max(size_of_result(&|| game.candidate_moves(state).into_iter()))
         .max(size_of_result(&|| game.noisy_moves(state).into_iter()));

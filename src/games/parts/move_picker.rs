@@ -16,16 +16,16 @@ const KILLER_MOVES: usize = 12;
 const KILLER_PLIES: usize = 64;
 
 #[derive(Clone)]
-pub(crate) struct Pick<Move> {
-    pub(crate) mv: Move,
+pub struct Pick<Move> {
+    pub mv: Move,
     /// Its place among the game's moves.
-    pub(crate) index: u32,
+    pub index: u32,
     /// For the side that moves, once the move has been ranked.
-    pub(crate) static_score: Option<Score>,
+    pub static_score: Option<Score>,
 }
 
 /// One position's moves, as places in the picker.
-pub(crate) struct MoveList {
+pub struct MoveList {
     first: usize,
     next: usize,
     /// Moves from here on were postponed.
@@ -35,43 +35,43 @@ pub(crate) struct MoveList {
 }
 
 impl MoveList {
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.first == self.end
     }
 
     /// Whether the move that was last picked is the first.
     #[inline(always)]
-    pub(crate) fn is_at_first(&self) -> bool {
+    pub fn is_at_first(&self) -> bool {
         self.next == self.first + 1
     }
 
     /// Whether the move that was last picked may wait for the others. Each may do so once.
     #[inline(always)]
-    pub(crate) fn may_postpone(&self) -> bool {
+    pub fn may_postpone(&self) -> bool {
         !self.is_at_first() && self.next <= self.end
     }
 
     /// Whether the next pick is among several moves that are not yet ranked.
     #[inline(always)]
-    pub(crate) fn needs_ranking(&self) -> bool {
+    pub fn needs_ranking(&self) -> bool {
         self.next == self.unranked && self.next + 1 < self.end
     }
 }
 
-pub(crate) struct MovePicker<Move> {
+pub struct MovePicker<Move> {
     /// The moves of every position on the search path, each position's after its parent's.
     moves: Vec<Pick<Move>>,
     killers: Vec<Option<Move>>,
 }
 
 impl<Move: Clone + Eq> MovePicker<Move> {
-    pub(crate) fn new() -> Self {
+    pub fn new() -> Self {
         Self { moves: Vec::new(), killers: Vec::new() }
     }
 
     /// Takes in a position's `moves`, until [`close`](Self::close).
     #[inline(always)]
-    pub(crate) fn open(
+    pub fn open(
         &mut self,
         moves: impl IntoIterator<Item = Move>,
         table_move: Option<usize>,
@@ -86,10 +86,7 @@ impl<Move: Clone + Eq> MovePicker<Move> {
         let listed = &mut self.moves[first..];
         let favourite = table_move.filter(|&index| index < listed.len()).or_else(|| {
             let killer = self.killers.get(ply as usize % KILLER_PLIES)?.as_ref()?;
-            listed
-                .iter()
-                .position(|pick| pick.mv == *killer)
-                .filter(|_| listed.len() >= KILLER_MOVES)
+            listed.iter().position(|pick| listed.len() >= KILLER_MOVES && pick.mv == *killer)
         });
         for index in (0..favourite.unwrap_or(0)).rev() {
             listed.swap(index, index + 1);
@@ -100,7 +97,7 @@ impl<Move: Clone + Eq> MovePicker<Move> {
 
     /// Sorts the moves that are left by `static_score`, the best first.
     #[inline(always)]
-    pub(crate) fn rank(
+    pub fn rank(
         &mut self,
         list: &MoveList,
         mut static_score: impl FnMut(&Move) -> Result<Score, Halt>,
@@ -113,28 +110,21 @@ impl<Move: Clone + Eq> MovePicker<Move> {
         Ok(())
     }
 
-    #[inline(always)]
-    pub(crate) fn next(&self, list: &mut MoveList) -> Option<Pick<Move>> {
+    pub fn next(&self, list: &mut MoveList) -> Option<Pick<Move>> {
         list.next += 1;
         self.moves.get(list.next - 1).cloned()
     }
 
     /// Makes a move that was picked come again after all the others.
-    pub(crate) fn postpone(
-        &mut self,
-        pick: Pick<Move>,
-        memory: &mut Memory,
-    ) -> Result<(), OutOfMemory> {
+    pub fn postpone(&mut self, pick: Pick<Move>, memory: &mut Memory) -> Result<(), OutOfMemory> {
         memory.push(&mut self.moves, pick)
     }
 
     /// Learns that `mv` made a cut.
     #[inline(always)]
-    pub(crate) fn note_cut(&mut self, list: &MoveList, mv: Move, ply: u32, memory: &mut Memory) {
-        let has_many = list.end - list.first >= KILLER_MOVES;
-        if has_many
-            && self.killers.is_empty()
-            && memory.reserve(&mut self.killers, KILLER_PLIES).is_ok()
+    pub fn note_cut(&mut self, list: &MoveList, mv: Move, ply: u32, memory: &mut Memory) {
+        if list.end - list.first >= KILLER_MOVES
+            && memory.reserve_total(&mut self.killers, KILLER_PLIES).is_ok()
         {
             self.killers.resize_with(KILLER_PLIES, || None);
         }
@@ -143,13 +133,7 @@ impl<Move: Clone + Eq> MovePicker<Move> {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn close(&mut self, list: MoveList) {
+    pub fn close(&mut self, list: MoveList) {
         self.moves.truncate(list.first);
-    }
-
-    pub(crate) fn free(self, memory: &mut Memory) {
-        memory.free(self.moves);
-        memory.free(self.killers);
     }
 }

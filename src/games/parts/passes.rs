@@ -5,10 +5,10 @@ use super::table::Table;
 use crate::control::{Halt, Meter, OnPoll, Threads};
 
 /// What the threads of an engine share. `WORDS` is the size of a table entry.
-pub(crate) struct Shared<Rules, const WORDS: usize> {
-    pub(crate) rules: Rules,
-    pub(crate) table: Table<WORDS>,
-    pub(crate) in_progress: InProgress,
+pub struct Shared<Rules, const WORDS: usize> {
+    pub rules: Rules,
+    pub table: Table<WORDS>,
+    pub in_progress: InProgress,
 }
 
 /// One thread's whole search of a pass.
@@ -21,22 +21,32 @@ struct Helper<S, Pass, Found> {
     found: Option<Found>,
 }
 
-pub(crate) struct Passes<Rules, Pass, Found, const WORDS: usize> {
-    pub(crate) shared: Shared<Rules, WORDS>,
+impl<S, Pass, Found> Helper<S, Pass, Found> {
+    fn help(
+        shared: &S,
+        Self { search, pass, found }: &mut Self,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        search(shared, pass, meter, &mut |_| {}).map(|own| *found = Some(own))
+    }
+}
+
+pub struct Passes<Rules, Pass, Found, const WORDS: usize> {
+    pub shared: Shared<Rules, WORDS>,
     threads: Threads<Shared<Rules, WORDS>, Helper<Shared<Rules, WORDS>, Pass, Found>>,
 }
 
 impl<Rules, Pass: Clone, Found, const WORDS: usize> Passes<Rules, Pass, Found, WORDS> {
-    pub(crate) fn new(rules: Rules, table_size: usize) -> Self {
+    pub fn new(rules: Rules, table_size: usize) -> Self {
         let (table, in_progress) = (Table::new(table_size), InProgress::new(1));
         Self { shared: Shared { rules, table, in_progress }, threads: Threads::ONE }
     }
 
-    pub(crate) fn threads(&self) -> usize {
+    pub fn threads(&self) -> usize {
         self.threads.count()
     }
 
-    pub(crate) fn set_threads(&mut self, threads: usize)
+    pub fn set_threads(&mut self, threads: usize)
     where
         Rules: Sync,
         Pass: Send,
@@ -46,47 +56,39 @@ impl<Rules, Pass: Clone, Found, const WORDS: usize> Passes<Rules, Pass, Found, W
         self.shared.in_progress = InProgress::new(self.threads());
     }
 
-    /// Runs `pass` until it ends or has taken `budget` expansions. Whenever the table has to grow,
+    /// Runs `pass` until it ends or the meter pauses. Whenever the table has to grow,
     /// the pass is broken off and begun again, and finds what it had finished in the table.
-    pub(crate) fn run(
+    /// All that `search` counts as memory must be freed when it returns.
+    pub fn run(
         &mut self,
-        search: Search<Shared<Rules, WORDS>, Pass, Found>,
-        (pass, mut budget): (&Pass, u64),
-        meter: &mut Meter,
-        on_poll: OnPoll<'_>,
-    ) -> Result<Found, Halt> {
-        loop {
-            let (until_growth, before) = (self.shared.table.grow_if_due(meter)?, meter.expanded());
-            meter.pause_after(until_growth.min(budget));
-            let end = self.race(search, pass, meter, on_poll);
-            let work = meter.expanded() - before;
-            self.shared.table.add_work(work);
-            budget = budget.saturating_sub(work);
-            if !matches!(end, Err(Halt::Paused)) || budget == 0 {
-                return end;
-            }
-        }
-    }
-
-    /// Every thread searches the whole pass, and the first to finish gives the answer.
-    fn race(
-        &self,
         search: Search<Shared<Rules, WORDS>, Pass, Found>,
         pass: &Pass,
         meter: &mut Meter,
         on_poll: OnPoll<'_>,
     ) -> Result<Found, Halt> {
-        let helper = |_| Helper { search, pass: pass.clone(), found: None };
-        let (mut helpers, mut found) = ((1..self.threads()).map(helper).collect::<Vec<_>>(), None);
-        self.threads.run(
-            (meter, |meter| {
+        let mut budget = meter.expansions_to_pause();
+        loop {
+            let (until_growth, before) = (self.shared.table.grow_if_due(meter)?, meter.expanded());
+            meter.pause_after(until_growth.min(budget));
+            let held = meter.memory.used();
+            // Every thread searches the whole pass, and the first to finish gives the answer.
+            let helper = |_| Helper { search, pass: pass.clone(), found: None };
+            let (mut helpers, mut found) = (Vec::from_iter((1..self.threads()).map(helper)), None);
+            let lead = |meter: &mut _| {
                 search(&self.shared, pass, meter, on_poll).map(|own| found = Some(own))
-            }),
-            (&self.shared, &mut helpers, |shared, Helper { search, pass, found }, meter| {
-                search(shared, pass, meter, &mut |_| {}).map(|own| *found = Some(own))
-            }),
-        )?;
-        found.or_else(|| helpers.into_iter().find_map(|helper| helper.found)).ok_or(Halt::Done)
+            };
+            let end =
+                self.threads.run((&mut *meter, lead), (&self.shared, &mut helpers, Helper::help));
+            meter.memory.release(meter.memory.used() - held);
+            let work = meter.expanded() - before;
+            self.shared.table.add_work(work);
+            budget = budget.saturating_sub(work);
+            if !matches!(end, Err(Halt::Paused)) || budget == 0 {
+                meter.pause_after(budget);
+                let found = found.or_else(|| helpers.into_iter().find_map(|helper| helper.found));
+                return end.and(found.ok_or(Halt::Done));
+            }
+        }
     }
 }
 

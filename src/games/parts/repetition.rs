@@ -12,7 +12,7 @@ use crate::util::{Memory, OutOfMemory};
 const PLAYED: u32 = u32::MAX;
 
 #[derive(Clone)]
-pub(crate) struct Repetitions {
+pub struct Repetitions {
     /// For each signature, the ply at which the search passed it.
     plies: HashMap<u64, u32, FixedState>,
     /// The earliest ply that was repeated below the position being searched.
@@ -22,24 +22,22 @@ pub(crate) struct Repetitions {
 }
 
 impl Repetitions {
-    pub(crate) fn after<'a, State: Hash + 'a>(
-        history: impl IntoIterator<Item = &'a State>,
-    ) -> Self {
+    pub fn after<'a, State: Hash + 'a>(history: impl IntoIterator<Item = &'a State>) -> Self {
         let plies = history.into_iter().map(|state| (signature(state), PLAYED)).collect();
         Self { plies, earliest: PLAYED, bytes_claimed: 0 }
     }
 
     /// What to mix into table keys: a score holds only for the history that it was found under.
-    pub(crate) fn salt(&self) -> u64 {
+    pub fn salt(&self) -> u64 {
         self.plies.keys().fold(0, |sum, played| played.rotate_left(17).wrapping_add(sum))
     }
 
-    pub(crate) fn is_repeated(&mut self, signature: u64) -> bool {
+    pub fn is_repeated(&mut self, signature: u64) -> bool {
         self.plies.get(&signature).inspect(|&&ply| self.earliest = self.earliest.min(ply)).is_some()
     }
 
     /// Gives what [`leave`](Self::leave) needs.
-    pub(crate) fn enter(
+    pub fn enter(
         &mut self,
         signature: u64,
         ply: u32,
@@ -62,16 +60,12 @@ impl Repetitions {
     }
 
     /// Whether the search of the position met no repetition of one above it.
-    pub(crate) fn leave(&mut self, signature: u64, ply: u32, earliest_outside: u32) -> bool {
+    pub fn leave(&mut self, signature: u64, ply: u32, earliest_outside: u32) -> bool {
         if self.plies.get(&signature) == Some(&ply) {
             self.plies.remove(&signature);
         }
         let is_self_contained = self.earliest >= ply;
         self.earliest = self.earliest.min(earliest_outside);
         is_self_contained
-    }
-
-    pub(crate) fn free(self, memory: &mut Memory) {
-        memory.release(self.bytes_claimed);
     }
 }

@@ -16,7 +16,7 @@ use crate::control::{Halt, Meter, StopReason};
 use crate::util::platform::prefetch;
 
 #[inline(always)]
-pub(crate) fn signature(state: &impl Hash) -> u64 {
+pub fn signature(state: &impl Hash) -> u64 {
     FixedState::default().hash_one(state)
 }
 
@@ -32,7 +32,7 @@ const GROWTH: usize = 4;
 struct Line([AtomicU64; 8]);
 
 /// A table whose entries are a key and `WORDS` words of data; `WORDS` is 1 or 3.
-pub(crate) struct Table<const WORDS: usize> {
+pub struct Table<const WORDS: usize> {
     lines: Vec<Line>,
     max_bytes: usize,
     age: u64,
@@ -45,32 +45,31 @@ impl<const WORDS: usize> Table<WORDS> {
     /// roomy one, all the more for `AlphaBeta`, which stores nothing of the last ply.
     const WORK_PER_LINE: u64 = if WORDS == 1 { 16 } else { 32 };
 
-    pub(crate) fn new(max_bytes: usize) -> Self {
+    pub fn new(max_bytes: usize) -> Self {
         Self { lines: Vec::new(), max_bytes, age: 0, work: 0 }
     }
 
-    pub(crate) fn max_bytes(&self) -> usize {
+    pub fn max_bytes(&self) -> usize {
         self.max_bytes
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         *self = Self::new(self.max_bytes);
     }
 
-    #[inline(always)]
     fn line(&self, signature: u64) -> Option<&Line> {
         self.lines.get(signature as usize & self.lines.len().wrapping_sub(1))
     }
 
     #[inline(always)]
-    pub(crate) fn prefetch(&self, signature: u64) {
+    pub fn prefetch(&self, signature: u64) {
         if let Some(line) = self.line(signature) {
             prefetch(line);
         }
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self, signature: u64) -> Option<[u64; WORDS]> {
+    pub fn get(&self, signature: u64) -> Option<[u64; WORDS]> {
         for (key, data) in self.line(signature)?.0.chunks_exact(WORDS + 1).map(read) {
             if (key ^ signature) >> 32 == 0 && key ^ mix(&data) ^ signature <= RANK {
                 return Some(data);
@@ -81,7 +80,7 @@ impl<const WORDS: usize> Table<WORDS> {
 
     /// Stores what `work` expansions found out, in place of the entry that is worth least.
     #[inline(always)]
-    pub(crate) fn put(&self, signature: u64, data: [u64; WORDS], work: u64) {
+    pub fn put(&self, signature: u64, data: [u64; WORDS], work: u64) {
         let Some(line) = self.line(signature) else { return };
         // The way is kept in the low bits of its worth, so that choosing takes no branch.
         let mut least = u64::MAX;
@@ -101,7 +100,7 @@ impl<const WORDS: usize> Table<WORDS> {
 
     /// Starts a call of the engine: older entries now give way first, and the table counts
     /// against the call's memory limit.
-    pub(crate) fn begin_call(&mut self, meter: &mut Meter) {
+    pub fn begin_call(&mut self, meter: &mut Meter) {
         self.age = (self.age + 0x40) & AGE;
         if size_of_val(self.lines.as_slice()) > meter.memory.available() / 4 * 3 {
             self.clear();
@@ -111,16 +110,16 @@ impl<const WORDS: usize> Table<WORDS> {
 
     /// Makes the table grow only by the work of this call, for an engine that cannot afford to
     /// spend a short call on growing.
-    pub(crate) fn forget_work(&mut self) {
+    pub fn forget_work(&mut self) {
         self.work = 0;
     }
 
-    pub(crate) fn add_work(&mut self, expansions: u64) {
+    pub fn add_work(&mut self, expansions: u64) {
         self.work += expansions;
     }
 
     /// Gives the expansions after which to call it again.
-    pub(crate) fn grow_if_due(&mut self, meter: &mut Meter) -> Result<u64, Halt> {
+    pub fn grow_if_due(&mut self, meter: &mut Meter) -> Result<u64, Halt> {
         loop {
             // The old lines are held until the new are filled, and the stack needs room too.
             let affordable =

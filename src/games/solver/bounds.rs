@@ -3,28 +3,28 @@
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
-    pub(super) lower: i32,
-    pub(super) upper: i32,
+pub struct Bounds {
+    pub lower: i32,
+    pub upper: i32,
 }
 
 impl Bounds {
-    pub(super) const UNKNOWN: Self = Self { lower: i32::MIN, upper: i32::MAX };
+    pub const UNKNOWN: Self = Self { lower: i32::MIN, upper: i32::MAX };
 
     #[inline(always)]
-    pub(super) fn of(range: RangeInclusive<i32>) -> Self {
+    pub fn of(range: RangeInclusive<i32>) -> Self {
         Self { lower: *range.start(), upper: *range.end() }
     }
 
     #[inline(always)]
-    pub(super) fn narrowed(self, entry: Option<[u64; 1]>) -> Self {
+    pub fn narrowed(self, entry: Option<[u64; 1]>) -> Self {
         entry.map_or(self, |[packed]| {
             self.with(packed as i32, true).with((packed >> 32) as i32, false)
         })
     }
 
     #[inline(always)]
-    pub(super) fn with(self, bound: i32, is_lower: bool) -> Self {
+    pub fn with(self, bound: i32, is_lower: bool) -> Self {
         match is_lower {
             true => Self { lower: self.lower.max(bound), ..self },
             false => Self { upper: self.upper.min(bound), ..self },
@@ -32,13 +32,13 @@ impl Bounds {
     }
 
     #[inline(always)]
-    pub(super) fn pack(self) -> [u64; 1] {
+    pub fn pack(self) -> [u64; 1] {
         [u64::from(self.lower as u32) | u64::from(self.upper as u32) << 32]
     }
 
     /// The bound that answers the question, if one does.
     #[inline(always)]
-    pub(super) fn answer(self, threshold: i32) -> Option<i32> {
+    pub fn answer(self, threshold: i32) -> Option<i32> {
         if self.lower >= threshold {
             Some(self.lower)
         } else {

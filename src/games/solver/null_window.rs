@@ -52,13 +52,11 @@ impl<G: Game> Searcher<'_, G> {
     }
 
     /// The bound that answers for `state`, if the game itself gives one.
-    #[inline(always)]
     fn bound_by_the_rules(&self, state: &G::State) -> Option<i32> {
         let by_range = || Bounds::of(self.game.payoff_range(state)).answer(self.threshold);
         self.game.payoff(state).or_else(by_range)
     }
 
-    #[inline(always)]
     fn probe(&self, signature: u64) -> Bounds {
         Bounds::UNKNOWN.narrowed(self.table.get(signature))
     }
@@ -142,7 +140,6 @@ impl<G: Game> Searcher<'_, G> {
 
     /// A search that is caught in a cycle goes ever deeper. So, as in Brent's algorithm, it is
     /// enough to compare each position with the last one whose depth is a power of two.
-    #[inline(always)]
     fn is_in_cycle(&self) -> bool {
         let (path, last) = (self.path.signatures(), self.path.signatures().len() - 1);
         last > 128 && path[last] == path[1 << (last - 1).ilog2()]
@@ -227,20 +224,19 @@ struct Searcher<'a, G: Game> {
 }
 
 impl<G: Game> Recursion for Searcher<'_, G> {
-    #[inline(always)]
     fn guard(&mut self) -> (&mut StackGuard, &mut Meter) {
         (&mut self.stack, self.meter)
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Probe<State> {
-    pub(super) root: State,
-    pub(super) threshold: i32,
+pub struct Probe<State> {
+    pub root: State,
+    pub threshold: i32,
 }
 
 /// The bound and, if it is the one that the side to move wanted, the candidate that gives it.
-pub(super) fn search_probe<G: Game>(
+pub fn search_probe<G: Game>(
     Shared { rules: game, table, in_progress }: &Shared<G, 1>,
     &Probe { ref root, threshold }: &Probe<G::State>,
     meter: &mut Meter,
@@ -263,7 +259,5 @@ pub(super) fn search_probe<G: Game>(
     let known = searcher.probe(signature);
     let bound = searcher
         .on_guarded_stack(|searcher| searcher.search_and_store(root, (signature, known), 0));
-    searcher.meter.memory.free(searcher.children);
-    searcher.path.free(&mut searcher.meter.memory);
     Ok((bound?.ok_or(Halt::Done)?, searcher.best_move as usize))
 }

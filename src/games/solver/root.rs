@@ -4,18 +4,18 @@ use super::bounds::Bounds;
 use crate::model::Player;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Question {
+pub enum Question {
     Payoff,
     Outcome,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Root {
-    pub(super) signature: u64,
+pub struct Root {
+    pub signature: u64,
     mover: Player,
-    pub(super) bounds: Bounds,
+    pub bounds: Bounds,
     /// The best known move, as a place among the candidates.
-    pub(super) best_move: usize,
+    pub best_move: usize,
     /// The pay-off that it is proved to reach or better.
     secures: i32,
     /// Whether `payoff_range` narrows as the game goes on, and so can cut lines short.
@@ -23,18 +23,13 @@ pub(super) struct Root {
 }
 
 impl Root {
-    pub(super) fn new(
-        signature: u64,
-        mover: Player,
-        bounds: Bounds,
-        has_narrowing_range: bool,
-    ) -> Self {
+    pub fn new(signature: u64, mover: Player, bounds: Bounds, has_narrowing_range: bool) -> Self {
         let secures = if mover == Player::Max { i32::MIN } else { i32::MAX };
         Self { signature, mover, bounds, best_move: 0, secures, has_narrowing_range }
     }
 
     /// Takes in that the pay-off is at least `bound` if that reaches `threshold`, else at most.
-    pub(super) fn learn(&mut self, threshold: i32, bound: i32, best_move: usize) {
+    pub fn learn(&mut self, threshold: i32, bound: i32, best_move: usize) {
         let is_reached = bound >= threshold;
         self.bounds = self.bounds.with(bound, is_reached);
         if is_reached == (self.mover == Player::Max) {
@@ -43,7 +38,7 @@ impl Root {
     }
 
     /// The next *t* to ask "is the pay-off at least *t*?" of, if `question` is still open.
-    pub(super) fn next_threshold(&self, question: Question) -> Option<i32> {
+    pub fn next_threshold(&self, question: Question) -> Option<i32> {
         let (lower, upper) = match (question, self.bounds) {
             (Question::Payoff, Bounds { lower, upper }) => (lower, upper),
             (Question::Outcome, Bounds { lower, upper }) => (lower.signum(), upper.signum()),

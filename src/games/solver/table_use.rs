@@ -12,7 +12,7 @@ const BREAK_EVEN: u64 = 10;
 /// Larger subtrees count as this large, which keeps one of them from deciding the average.
 const MAX_SIZE: u64 = 256;
 
-pub(super) struct TableUse {
+pub struct TableUse {
     /// For each ply, a moving average of the expansions in a subtree, in sixteenths.
     sizes: [u16; 128],
     stores: u64,
@@ -20,31 +20,31 @@ pub(super) struct TableUse {
 }
 
 impl TableUse {
-    pub(super) fn new() -> Self {
+    pub fn new() -> Self {
         Self { sizes: [16 * 32; 128], stores: 0, hits: 16 }
     }
 
     /// Whether a position at `ply` should be searched with the table.
     #[inline(always)]
-    pub(super) fn pays_at(&self, ply: u32) -> bool {
+    pub fn pays_at(&self, ply: u32) -> bool {
         let size = self.sizes.get(ply as usize);
         size.is_none_or(|&size| u64::from(size) * self.hits >= BREAK_EVEN * self.stores)
     }
 
     #[inline(always)]
-    pub(super) fn note_subtree(&mut self, ply: u32, expansions: u64) {
+    pub fn note_subtree(&mut self, ply: u32, expansions: u64) {
         if let Some(size) = self.sizes.get_mut(ply as usize) {
             *size = *size - *size / 16 + expansions.min(MAX_SIZE) as u16;
         }
     }
 
     #[inline(always)]
-    pub(super) fn note_store(&mut self) {
+    pub fn note_store(&mut self) {
         self.stores += 1;
     }
 
     #[inline(always)]
-    pub(super) fn note_hit(&mut self, is_useful: bool) {
+    pub fn note_hit(&mut self, is_useful: bool) {
         self.hits += u64::from(is_useful);
     }
 }

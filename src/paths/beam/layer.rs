@@ -12,10 +12,10 @@ use crate::paths::parts::search::Search;
 use crate::paths::parts::successors::Evaluation;
 use crate::util::{Memory, OutOfMemory};
 
-pub(super) struct NextLayer<P: Problem> {
-    pub(super) width: usize,
+pub struct NextLayer<P: Problem> {
+    pub width: usize,
     /// The lowest `f` that found no room in this pass.
-    pub(super) lowest_left_out: P::Cost,
+    pub lowest_left_out: P::Cost,
     /// Their parents are ids in the registry of the beam.
     candidates: Registry<P>,
     /// The best candidates so far, with the worst of them on top.
@@ -25,32 +25,27 @@ pub(super) struct NextLayer<P: Problem> {
 }
 
 impl<P: Problem> NextLayer<P> {
-    pub(super) fn new() -> Self {
+    pub fn new() -> Self {
         let (candidates, best) = (Registry::new(), BinaryHeap::new());
         Self { width: 1, lowest_left_out: P::Cost::INFINITY, candidates, best, superseded: 0 }
     }
 
-    pub(super) fn offer(
+    pub fn offer(
         &mut self,
-        problem: &P,
         (child, action, open): (Node<P::State, P::Cost>, P::Action, Evaluation<P::Cost>),
-        memory: &mut Memory,
+        (problem, memory): (&P, &mut Memory),
     ) -> Result<(), OutOfMemory> {
         let Evaluation { h, priority: f } = open;
-        let Some(admission) = self.candidates.admit(problem, (&child.state, child.g), memory)?
-        else {
-            return Ok(());
-        };
+        let admitted = self.candidates.admit((&child.state, child.g), (problem, memory))?;
+        let Some(admission) = admitted else { return Ok(()) };
         let is_full = self.best.len() >= self.width + self.superseded;
         if is_full && self.best.peek().is_some_and(|Reverse(worst)| worst.priority < f) {
             self.lowest_left_out = lesser(self.lowest_left_out, f);
             return Ok(());
         }
-        self.superseded += usize::from(admission.supersedes());
-        self.candidates.make_room((problem, &child.state), memory, |memory| {
-            memory.reserve(&mut self.best, 1)
-        })?;
-        let id = self.candidates.insert(admission, child, Some(action));
+        self.superseded += usize::from(admission.dearer.is_some());
+        let (child, room) = ((admission, child, Some(action)), memory.reserve(&mut self.best, 1));
+        let id = self.candidates.insert(child, (problem, memory), |_, _| room)?;
         self.best.push(Reverse(Entry { priority: f, h, id }));
         if self.best.len() > self.width + self.superseded
             && let Some(Reverse(worst)) = self.best.pop()
@@ -65,11 +60,11 @@ impl<P: Problem> NextLayer<P> {
     }
 
     /// Makes this layer the `beam`, with its best node last, and begins the next.
-    pub(super) fn move_into<H>(
+    pub fn move_into<H>(
         &mut self,
         registry: &mut Registry<P>,
         beam: &mut Vec<Entry<P::Cost>>,
-        search: &mut Search<'_, P, H>,
+        search: &mut Search<P, H>,
     ) -> Result<(), Halt> {
         while let Some(Reverse(entry)) = self.best.pop() {
             search.meter.step()?;
@@ -78,15 +73,14 @@ impl<P: Problem> NextLayer<P> {
             }
             let node = self.candidates.node(entry.id).clone();
             let action = self.candidates.action(entry.id).cloned();
-            let (problem, memory) = (&search.model.problem, &mut search.meter.memory);
-            if let Some(id) = registry.insert_if_cheaper(problem, node, action, memory)? {
-                memory.push(beam, Entry { id, ..entry })?;
+            if let Some(id) = registry.insert_if_cheaper((node, action), search.counting())? {
+                search.meter.memory.push(beam, Entry { id, ..entry })?;
             }
         }
         self.clear(search)
     }
 
-    pub(super) fn clear<H>(&mut self, search: &mut Search<'_, P, H>) -> Result<(), Halt> {
+    pub fn clear<H>(&mut self, search: &mut Search<P, H>) -> Result<(), Halt> {
         self.superseded = 0;
         self.candidates.clear(&search.model.problem, &mut search.meter)
     }

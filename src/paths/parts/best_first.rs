@@ -18,45 +18,40 @@ use crate::model::{Cost, Heuristic, Problem};
 const LOOK_AHEAD_FROM: u32 = 1 << 16;
 const LOOK_AHEAD: usize = 6;
 
-pub(crate) struct BestFirst<P: Problem> {
-    pub(crate) registry: Registry<P>,
+pub struct BestFirst<P: Problem> {
+    pub registry: Registry<P>,
     open: OpenList<P::Cost>,
     /// Open nodes of one priority, which come before all others of it.
     ahead: VecDeque<Entry<P::Cost>>,
     selected: Option<Entry<P::Cost>>,
-    /// How many actions of the selected node were done when its expansion was halted.
-    halted_after: Option<usize>,
+    /// How many actions of the selected node are done, once its expansion has begun.
+    actions_done: Option<usize>,
 }
 
 impl<P: Problem> BestFirst<P> {
-    pub(crate) fn new() -> Self {
+    pub fn new() -> Self {
         let (registry, open) = (Registry::delaying(), OpenList::new());
-        Self { registry, open, ahead: VecDeque::new(), selected: None, halted_after: None }
+        Self { registry, open, ahead: VecDeque::new(), selected: None, actions_done: None }
     }
 
     /// Frees the last search, as far as the limits allow, and begins one at a root with estimate `h`.
-    pub(crate) fn restart<H>(
+    pub fn restart<H>(
         &mut self,
-        search: &mut Search<'_, P, H>,
-        root: &P::State,
-        h: P::Cost,
+        search: &mut Search<P, H>,
+        (root, h): (&P::State, P::Cost),
     ) -> Result<(), Halt> {
-        let (problem, g) = (&search.model.problem, P::Cost::ZERO);
-        self.registry.clear(problem, &mut search.meter)?;
-        *self = Self::new();
-        let node = Node { state: root.clone(), g, parent: 0 };
-        self.registry.insert_if_cheaper(problem, node, None, &mut search.meter.memory)?;
-        self.selected =
-            Some(Entry { priority: search.bounds.tolerance.priority(g, h, h), h, id: 0 });
+        self.registry.clear(&search.model.problem, &mut search.meter)?;
+        let (g, priority) = (P::Cost::ZERO, search.bounds.tolerance.priority(P::Cost::ZERO, h, h));
+        *self = Self { selected: Some(Entry { priority, h, id: 0 }), ..Self::new() };
+        let root = Node { state: root.clone(), g, parent: 0 };
+        self.registry.insert_if_cheaper((root, None), search.counting())?;
         Ok(())
     }
 
     /// The open node of the lowest priority.
     #[inline(always)]
-    pub(crate) fn select<H>(
-        &mut self,
-        search: &mut Search<'_, P, H>,
-    ) -> Result<Option<Entry<P::Cost>>, Halt> {
+    pub fn select<H>(&mut self, search: &mut Search<P, H>) -> Result<Option<Entry<P::Cost>>, Halt> {
+        search.meter.step()?;
         if self.selected.is_none() {
             self.selected = match self.registry.next_id() < LOOK_AHEAD_FROM {
                 true => self.open.pop(None, &mut search.meter)?,
@@ -83,111 +78,83 @@ impl<P: Problem> BestFirst<P> {
     }
 
     /// Whether the selected node's expansion was halted, and must be finished before all else.
-    #[inline(always)]
-    pub(crate) fn is_half_expanded(&self) -> bool {
-        self.halted_after.is_some()
+    pub fn is_half_expanded(&self) -> bool {
+        self.actions_done.is_some()
     }
 
-    #[inline(always)]
-    pub(crate) fn f(&self, node: Entry<P::Cost>) -> P::Cost {
+    pub fn f(&self, node: Entry<P::Cost>) -> P::Cost {
         self.registry.node(node.id).g.checked_add(node.h).unwrap_or(P::Cost::INFINITY)
     }
 
     /// Closes the selected node unexpanded.
-    #[inline(always)]
-    pub(crate) fn discard<H>(
-        &mut self,
-        search: &mut Search<'_, P, H>,
-        (node, fate): (Entry<P::Cost>, Fate),
-        observer: &mut impl PathObserver<P>,
-    ) -> Result<(), Halt> {
-        self.selected = None;
-        observer.closed(node.id, fate);
-        search.meter.step()
+    pub fn discard(&mut self, fate: Fate, observer: &mut impl PathObserver<P>) {
+        self.selected.take().into_iter().for_each(|node| observer.closed(node.id, fate));
     }
 
     /// Opens the children of the selected node, and closes it.
     #[inline(always)]
-    pub(crate) fn expand<H: Heuristic<P::State, P::Cost>>(
+    pub fn expand<H: Heuristic<P::State, P::Cost>>(
         &mut self,
-        search: &mut Search<'_, P, H>,
+        search: &mut Search<P, H>,
         node: Entry<P::Cost>,
         observer: &mut impl PathObserver<P>,
     ) -> Result<(), Halt> {
         if !self.is_half_expanded() {
-            search.meter.step()?;
             search.expand()?;
             observer.closed(node.id, Fate::Expanded(search.meter.expanded()));
         }
-        let mut done = self.halted_after.take().unwrap_or(0);
-        let end = self.open_children(search, node, &mut done, observer);
-        match end {
-            Ok(()) => self.selected = None,
-            Err(_) => self.halted_after = Some(done),
-        }
-        end
-    }
-
-    #[inline(always)]
-    fn open_children<H: Heuristic<P::State, P::Cost>>(
-        &mut self,
-        search: &mut Search<'_, P, H>,
-        node: Entry<P::Cost>,
-        done: &mut usize,
-        observer: &mut impl PathObserver<P>,
-    ) -> Result<(), Halt> {
         // Copied, since its children go into the same registry.
         let Node { state, g, parent: grandparent } = self.registry.node(node.id).clone();
-        let parent = Parent { state: &state, g, h: node.h };
-        let mut actions = search.model.problem.actions(&state).into_iter();
-        if let Some(last_done) = done.checked_sub(1) {
-            actions.nth(last_done);
-        }
-        for action in actions {
+        let (parent, done) =
+            (Parent { state: &state, g, h: node.h }, *self.actions_done.get_or_insert(0));
+        for (action, count) in
+            search.model.problem.actions(&state).into_iter().skip(done).zip(done + 1..)
+        {
             let grandparent = &self.registry.node(grandparent).state;
             if let Some((state, g)) = search.generate(&parent, &action, grandparent)? {
                 // A child that finds no room is made again when the search resumes.
                 self.open_child(search, (node, &parent), (state, action, g), observer)
                     .inspect_err(|_| search.meter.uncount_child())?;
             }
-            *done += 1;
+            self.actions_done = Some(count);
         }
         // Code that sees a cancel may list too few actions, and then the node is not closed.
-        search.meter.step()
+        search.meter.step().map(|()| (self.selected, self.actions_done) = (None, None))
     }
 
     #[inline(always)]
     fn open_child<H: Heuristic<P::State, P::Cost>>(
         &mut self,
-        search: &mut Search<'_, P, H>,
-        (node, parent): (Entry<P::Cost>, &Parent<'_, P>),
+        search: &mut Search<P, H>,
+        (node, parent): (Entry<P::Cost>, &Parent<P>),
         (state, action, g): (P::State, P::Action, P::Cost),
         observer: &mut impl PathObserver<P>,
     ) -> Result<(), Halt> {
-        let (Self { registry, open, .. }, problem) = (self, &search.model.problem);
+        let (Self { registry, open, .. }, heuristic) = (self, &search.model.heuristic);
         let mut tell = |outcome| {
-            observer.generated(node.id, (&action, &state, g), outcome);
+            observer.generated(node.id, (&action, &state, g), outcome, heuristic);
             Ok(())
         };
-        let memory = &mut search.meter.memory;
-        let Some(admission) = registry.admit(problem, (&state, g), memory)? else {
+        let Some(admission) = registry.admit((&state, g), search.counting())? else {
             return tell(Err(Fate::Duplicate));
         };
-        let (h, mut priority) =
-            match search.evaluate(parent, (&state, &action, g), || registry.ancestors(node.id))? {
-                Ok(open) => (open.h, open.priority),
-                Err(fate) => return tell(Err(fate)),
-            };
+        let ancestors = || registry.ancestors(node.id);
+        let (h, priority) = match search.evaluate(parent, (&state, &action, g), ancestors)? {
+            Ok(open) => (open.h, open.priority),
+            Err(fate) => return tell(Err(fate)),
+        };
         // A child that ties with its parent but for rounding must tie with it exactly.
-        if priority <= node.priority.tie_limit() && node.priority <= priority.tie_limit() {
-            priority = node.priority;
-        }
+        let ties = priority <= node.priority.tie_limit() && node.priority <= priority.tie_limit();
+        let priority = if ties { node.priority } else { priority };
 
-        let entry = Entry { priority, h, id: registry.next_id() };
-        let memory = &mut search.meter.memory;
-        registry.make_room((problem, &state), memory, |memory| open.push(entry, memory))?;
-        tell(Ok(entry.id))?;
-        registry.insert(admission, Node { state, g, parent: node.id }, Some(action));
+        let child = (admission, Node { state, g, parent: node.id }, Some(action));
+        let enqueue = |id, memory: &mut _| open.push(Entry { priority, h, id }, memory);
+        let id = registry.insert(child, search.counting(), enqueue)?;
+        if observer.is_watching()
+            && let Some(action) = registry.action(id)
+        {
+            observer.generated(node.id, (action, &registry.node(id).state, g), Ok(id), heuristic);
+        }
         Ok(())
     }
 }

@@ -13,8 +13,8 @@ use crate::model::Cost;
 use crate::paths::Status;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Bounds<C> {
-    pub(crate) tolerance: Tolerance<C>,
+pub struct Bounds<C> {
+    pub tolerance: Tolerance<C>,
     /// The cost of the incumbent, the best solution known here or on another thread.
     upper: C,
     /// No solution costs less.
@@ -24,18 +24,18 @@ pub(crate) struct Bounds<C> {
     /// The lowest `f` that was pruned, by the ceiling or by the incumbent.
     lowest_pruned: C,
     /// In a pass of IDA\*: the highest priority to expand, and the lowest that was beyond it.
-    pub(crate) has_threshold: bool,
-    pub(crate) threshold: C,
-    pub(crate) next_threshold: C,
+    pub has_threshold: bool,
+    pub threshold: C,
+    pub next_threshold: C,
     /// Whether a path was dropped because its cost did not fit the type.
-    pub(crate) has_overflowed: bool,
+    pub has_overflowed: bool,
     /// No `f` below this is pruned or weighted, which settles most nodes in one comparison.
     plain_below: C,
     is_solved: bool,
 }
 
 impl<C: Cost> Bounds<C> {
-    pub(crate) fn new(tolerance: Tolerance<C>) -> Self {
+    pub fn new(tolerance: Tolerance<C>) -> Self {
         Self {
             tolerance,
             upper: C::INFINITY,
@@ -53,29 +53,27 @@ impl<C: Cost> Bounds<C> {
         }
     }
 
-    pub(crate) fn upper(&self) -> C {
+    pub fn upper(&self) -> C {
         self.upper
     }
 
-    pub(crate) fn lower(&self) -> C {
+    pub fn lower(&self) -> C {
         self.lower
     }
 
     /// Whether the caller's question is answered, so that the search may end.
-    #[inline]
-    pub(crate) fn is_solved(&self) -> bool {
+    pub fn is_solved(&self) -> bool {
         self.is_solved
     }
 
     /// Whether `f` is surely finite, not pruned, and the node's priority.
-    #[inline(always)]
-    pub(crate) fn is_plain(&self, f: C) -> bool {
+    pub fn is_plain(&self, f: C) -> bool {
         f.tie_limit() < self.plain_below
     }
 
     /// Whether a node with this `f` is not worth keeping. If so, the caller must drop it.
     #[inline(always)]
-    pub(crate) fn prunes(&mut self, f: C) -> bool {
+    pub fn prunes(&mut self, f: C) -> bool {
         let is_pruned = !self.is_plain(f)
             && (self.tolerance.is_above_ceiling(f)
                 || (self.upper < C::INFINITY && self.tolerance.accepts(self.upper, f)));
@@ -86,14 +84,19 @@ impl<C: Cost> Bounds<C> {
     }
 
     #[inline(always)]
-    pub(crate) fn note_beyond_threshold(&mut self, priority: C) {
+    pub fn set_threshold(&mut self, threshold: C) {
+        (self.has_threshold, self.threshold, self.next_threshold) =
+            (true, threshold.tie_limit(), C::INFINITY);
+    }
+
+    pub fn note_beyond_threshold(&mut self, priority: C) {
         if priority < self.next_threshold {
             self.next_threshold = priority;
         }
     }
 
     /// Whether a solution at `cost` should become the incumbent. If not, the caller must drop it.
-    pub(crate) fn wants_solution(&mut self, cost: C) -> bool {
+    pub fn wants_solution(&mut self, cost: C) -> bool {
         if self.tolerance.is_above_ceiling(cost) {
             self.lowest_pruned = lesser(self.lowest_pruned, cost);
             return false;
@@ -102,7 +105,7 @@ impl<C: Cost> Bounds<C> {
     }
 
     /// Notes that there is a solution at `cost`.
-    pub(crate) fn lower_upper(&mut self, cost: C) {
+    pub fn lower_upper(&mut self, cost: C) {
         if cost < self.upper {
             self.upper = cost;
             let has_gap =
@@ -114,7 +117,7 @@ impl<C: Cost> Bounds<C> {
 
     /// Notes that no open node has a priority below this, which is `INFINITY` if none is left.
     #[inline]
-    pub(crate) fn raise_lowest_open(&mut self, priority: C) {
+    pub fn raise_lowest_open(&mut self, priority: C) {
         if priority > self.lowest_open {
             self.lowest_open = priority;
             self.raise_lower(lesser(self.tolerance.bound_from(priority), self.lowest_pruned));
@@ -122,7 +125,7 @@ impl<C: Cost> Bounds<C> {
     }
 
     /// Notes that no solution costs less than `bound`, except one that is known.
-    pub(crate) fn raise_lower(&mut self, bound: C) {
+    pub fn raise_lower(&mut self, bound: C) {
         self.lower = lesser(if bound > self.lower { bound } else { self.lower }, self.upper);
         self.is_solved = if self.upper < C::INFINITY {
             self.upper <= self.lowest_open.tie_limit()
@@ -133,7 +136,7 @@ impl<C: Cost> Bounds<C> {
     }
 
     /// Takes in what another worker of the same search has found.
-    pub(crate) fn merge(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.lowest_pruned = lesser(self.lowest_pruned, other.lowest_pruned);
         self.next_threshold = lesser(self.next_threshold, other.next_threshold);
         self.has_overflowed |= other.has_overflowed;
@@ -141,7 +144,7 @@ impl<C: Cost> Bounds<C> {
     }
 
     /// The status and the lower bound of a search that ran to its end.
-    pub(crate) fn conclusion(&self) -> Result<(Status, C), Error> {
+    pub fn conclusion(&self) -> Result<(Status, C), Error> {
         let has_ceiling = self.tolerance.ceiling.is_some_and(|ceiling| ceiling < C::INFINITY);
         let status = match self.upper < C::INFINITY {
             true if self.upper <= self.lower.tie_limit() => {

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | [`options`], [`observer`] | what the caller will accept, and who watches |
 //! | [`bounds`] | the incumbent's cost and the lower bound, as plain data |
-//! | [`tracing`] | copying the incumbent and the partial path out of an engine's nodes |
+//! | [`findings`] | the incumbent and the partial path, traced from an engine's nodes |
 //! | [`search`] | one call on one thread, from the root to the report |
 //! | [`successors`] | making and judging a child |
 //! | [`registry`] | the nodes that are kept, and which are duplicates |
@@ -14,6 +14,7 @@
 
 pub(super) mod best_first;
 pub(super) mod bounds;
+pub(super) mod findings;
 pub(super) mod observer;
 pub(super) mod open_list;
 pub(super) mod options;
@@ -22,12 +23,11 @@ pub(super) mod registry;
 pub(super) mod search;
 pub(super) mod stack;
 pub(super) mod successors;
-pub(super) mod tracing;
 pub(super) mod work_sharing;
 pub(super) mod worker;
 
 /// `Ord::min` for costs, which are never NaN by the time they are compared.
 #[inline]
-pub(super) fn lesser<C: PartialOrd>(a: C, b: C) -> C {
+pub fn lesser<C: PartialOrd>(a: C, b: C) -> C {
     if b < a { b } else { a }
 }

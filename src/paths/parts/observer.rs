@@ -1,7 +1,7 @@
 //! How a best-first search is watched. The usual observer is `()`, which compiles to nothing, so a
 //! recorded search is the very same code as any other.
 
-use crate::model::Problem;
+use crate::model::{Heuristic, Problem};
 
 /// What became of a node in a least-cost search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,19 +22,22 @@ pub enum Fate {
 }
 
 /// Nodes are known by their ids in the registry; the root is 0.
-pub(crate) trait PathObserver<P: Problem> {
+pub trait PathObserver<P: Problem> {
+    fn is_watching(&self) -> bool {
+        false
+    }
+
     /// A child of `parent` was made, with this `g`. It has an id if it is open, and else a fate.
-    #[inline(always)]
     fn generated(
         &mut self,
         _parent: u32,
         _child: (&P::Action, &P::State, P::Cost),
         _outcome: Result<u32, Fate>,
+        _heuristic: &impl Heuristic<P::State, P::Cost>,
     ) {
     }
 
     /// An open node came up, and was expanded or dropped.
-    #[inline(always)]
     fn closed(&mut self, _id: u32, _fate: Fate) {}
 }
 

@@ -24,10 +24,10 @@ use crate::util::{Memory, OutOfMemory};
 const NODES_IN_HEAP_ALONE: NodeId = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Entry<C> {
-    pub(crate) priority: C,
-    pub(crate) h: C,
-    pub(crate) id: NodeId,
+pub struct Entry<C> {
+    pub priority: C,
+    pub h: C,
+    pub id: NodeId,
 }
 
 impl<C: Cost> Entry<C> {
@@ -43,7 +43,6 @@ impl<C: Cost> Eq for Entry<C> {}
 
 /// The greater goes first, as in a `BinaryHeap`.
 impl<C: Cost> Ord for Entry<C> {
-    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         self.precedes(other).cmp(&other.precedes(self))
     }
@@ -54,18 +53,16 @@ impl<C: Cost> PartialOrd for Entry<C> {
         Some(self.cmp(other))
     }
 
-    #[inline(always)]
     fn lt(&self, other: &Self) -> bool {
         other.precedes(self)
     }
 
-    #[inline(always)]
     fn le(&self, other: &Self) -> bool {
         !self.precedes(other)
     }
 }
 
-pub(crate) struct OpenList<C> {
+pub struct OpenList<C> {
     /// Sorted, the first last. It takes the radix heap's bin whose turn has come, and each node that
     /// goes before all of that, as in a run of ties that leads straight down.
     run: Vec<Entry<C>>,
@@ -84,7 +81,7 @@ enum Source {
 }
 
 impl<C: Cost> OpenList<C> {
-    pub(crate) const fn new() -> Self {
+    pub const fn new() -> Self {
         Self {
             run: Vec::new(),
             heap: BinaryHeap::new(),
@@ -96,7 +93,7 @@ impl<C: Cost> OpenList<C> {
 
     /// Ids must come in rising order.
     #[inline(always)]
-    pub(crate) fn push(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
+    pub fn push(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
         match Buckets::key_of(&entry) {
             _ if entry.id < NODES_IN_HEAP_ALONE => self.queue(entry, memory),
             Some(key) => self.buckets.push(key, entry, memory),
@@ -125,11 +122,7 @@ impl<C: Cost> OpenList<C> {
     /// Takes the first node, unless its priority is above `max`. After a halt, nothing may be pushed
     /// until a call of this has succeeded.
     #[inline(always)]
-    pub(crate) fn pop(
-        &mut self,
-        max: Option<C>,
-        meter: &mut Meter,
-    ) -> Result<Option<Entry<C>>, Halt> {
+    pub fn pop(&mut self, max: Option<C>, meter: &mut Meter) -> Result<Option<Entry<C>>, Halt> {
         loop {
             let first = self.first_sorted();
             let needed =

@@ -4,9 +4,9 @@ use crate::control::Error;
 use crate::model::{Cost, Problem};
 use crate::paths::Solution;
 
-pub(crate) struct Options<P: Problem> {
-    pub(crate) tolerance: Tolerance<P::Cost>,
-    pub(crate) known: Option<KnownSolution<P::Action>>,
+pub struct Options<P: Problem> {
+    pub tolerance: Tolerance<P::Cost>,
+    pub known: Option<KnownSolution<P::Action>>,
 }
 
 impl<P: Problem> Default for Options<P> {
@@ -24,16 +24,16 @@ impl<P: Problem> Clone for Options<P> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Tolerance<C> {
-    pub(crate) ceiling: Option<C>,
-    pub(crate) absolute_gap: Option<C>,
-    pub(crate) relative_gap: Option<f64>,
+pub struct Tolerance<C> {
+    pub ceiling: Option<C>,
+    pub absolute_gap: Option<C>,
+    pub relative_gap: Option<f64>,
     /// `None` for a weight of one.
-    pub(crate) weight: Option<f64>,
+    pub weight: Option<f64>,
 }
 
 impl<C: Cost> Tolerance<C> {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    pub fn validate(&self) -> Result<(), Error> {
         for (option, cost) in
             [("with_ceiling", self.ceiling), ("with_absolute_gap", self.absolute_gap)]
         {
@@ -57,14 +57,13 @@ impl<C: Cost> Tolerance<C> {
         Ok(())
     }
 
-    #[inline]
-    pub(crate) fn is_above_ceiling(&self, cost: C) -> bool {
+    pub fn is_above_ceiling(&self, cost: C) -> bool {
         self.ceiling.is_some_and(|ceiling| cost > ceiling.tie_limit())
     }
 
     /// Whether a solution that costs `incumbent` is good enough, if no other costs less than `bound`.
     #[inline]
-    pub(crate) fn accepts(&self, incumbent: C, bound: C) -> bool {
+    pub fn accepts(&self, incumbent: C, bound: C) -> bool {
         let within_absolute = |gap| bound.checked_add(gap).is_none_or(|reach| incumbent <= reach);
         let within_relative = |gap| {
             let floats = incumbent.to_f64().zip(bound.to_f64());
@@ -80,7 +79,7 @@ impl<C: Cost> Tolerance<C> {
     /// Any value from `f` to weight × `f` keeps the promise, so `f` itself stands in for one that
     /// overflows.
     #[inline(always)]
-    pub(crate) fn priority(&self, g: C, h: C, f: C) -> C {
+    pub fn priority(&self, g: C, h: C, f: C) -> C {
         let Some(weight) = self.weight else { return f };
         (h.to_f64().and_then(|h| g.checked_add(C::from_f64(h * weight)?)))
             .filter(|priority| *priority > f && *priority < C::INFINITY)
@@ -88,7 +87,7 @@ impl<C: Cost> Tolerance<C> {
     }
 
     /// The least that a solution can cost if it leads through a node of this priority or more.
-    pub(crate) fn bound_from(&self, priority: C) -> C {
+    pub fn bound_from(&self, priority: C) -> C {
         let Some(weight) = self.weight.filter(|_| priority < C::INFINITY) else { return priority };
         let scaled = priority.to_f64().and_then(|priority| {
             // Shaved, so that rounding in the division cannot lift the bound past the truth.
@@ -100,15 +99,15 @@ impl<C: Cost> Tolerance<C> {
 }
 
 #[derive(Clone)]
-pub(crate) struct KnownSolution<A> {
-    pub(crate) actions: Vec<A>,
+pub struct KnownSolution<A> {
+    pub actions: Vec<A>,
     /// Captured by the builder, so that only its callers need `Action: PartialEq`.
-    pub(crate) is_same: fn(&A, &A) -> bool,
+    pub is_same: fn(&A, &A) -> bool,
 }
 
 impl<A: Clone> KnownSolution<A> {
     /// Follows the actions as far as the first goal, and trusts none of them.
-    pub(crate) fn replay<P: Problem<Action = A>>(
+    pub fn replay<P: Problem<Action = A>>(
         &self,
         problem: &P,
         start: &P::State,
@@ -137,7 +136,7 @@ impl<A: Clone> KnownSolution<A> {
     }
 }
 
-pub(crate) fn check_step<C: Cost>(step: C) -> Result<(), Error> {
+pub fn check_step<C: Cost>(step: C) -> Result<(), Error> {
     match step.partial_cmp(&C::ZERO) {
         None => Err(Error::NanStep),
         Some(order) if order.is_lt() => Err(Error::NegativeStep { cost: format!("{step:?}") }),
@@ -149,7 +148,8 @@ fn invalid(option: &'static str, reason: String) -> Error {
     Error::InvalidOption { option, reason }
 }
 
-/// The options that every engine has, for a type with the fields `options` and `model`.
+/// The methods that engines have in common: all of them, the depth-first ones, and those that
+/// take a weight.
 macro_rules! option_builders {
     () => {
         /// Looks only for solutions that cost `ceiling` or less. If there is none, the status is
@@ -199,9 +199,28 @@ macro_rules! option_builders {
             &self.model.problem
         }
     };
-    (weighted) => {
-        option_builders!();
+    (workers) => {
+        /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
+        ///
+        /// An optimal cost is the same as on one thread. The counts, and which of several equally
+        /// good solutions comes back, vary from run to run. Each thread has a share of the table.
+        #[must_use]
+        pub fn with_threads(mut self, threads: usize) -> Self
+        where
+            P: Problem<State: Send + Sync, Action: Send + Sync, Cost: Send + Sync> + Sync,
+            H: Sync,
+        {
+            self.workers.threads = crate::control::Threads::new(threads);
+            self
+        }
 
+        /// Frees the path and the table of the last search. They are otherwise held until the next, so
+        /// that freeing them never delays an answer.
+        pub fn clear(&mut self) {
+            self.workers = self.workers.clone();
+        }
+    };
+    (weight) => {
         /// Orders nodes by cost so far + `weight` × estimate. That is often far faster, and the
         /// solution costs at most `weight` times the optimum.
         ///

@@ -4,8 +4,8 @@
 //! slot is in use only while the step that it names is on the path and names it back. Steps leave
 //! in the reverse order of their coming, so that never breaks a probe sequence.
 
+use super::findings::Ancestors;
 use super::search::Search;
-use super::tracing::Ancestors;
 use crate::control::{Halt, Meter};
 use crate::model::Problem;
 use crate::util::{OutOfMemory, Tag};
@@ -13,17 +13,19 @@ use crate::util::{OutOfMemory, Tag};
 /// The slot of a step whose state is also further up the path.
 const REPEATED: u32 = u32::MAX;
 
-struct Step<P: Problem> {
+/// A state, and the action that leads to it. The start has none.
+pub type Step<P> = (<P as Problem>::State, Option<<P as Problem>::Action>);
+
+struct Taken<P: Problem> {
     state: P::State,
-    /// The action that leads here; the start has none.
     action: Option<P::Action>,
     /// When it was taken, as the expansions and the steps before it.
     stamp: u64,
     slot: u32,
 }
 
-pub(crate) struct Path<P: Problem> {
-    steps: Vec<Step<P>>,
+pub struct Path<P: Problem> {
+    steps: Vec<Taken<P>>,
     depth_in_slot: Vec<u32>,
     /// The steps that there is room for, in both vectors.
     room: usize,
@@ -31,31 +33,28 @@ pub(crate) struct Path<P: Problem> {
 }
 
 impl<P: Problem> Path<P> {
-    pub(crate) const fn new() -> Self {
+    pub const fn new() -> Self {
         Self { steps: Vec::new(), depth_in_slot: Vec::new(), room: 0, steps_taken: 0 }
     }
 
-    #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.steps.len()
     }
 
     /// The last state, and the one before it. The start comes after itself.
-    #[inline(always)]
-    pub(crate) fn last_two(&self) -> (&P::State, &P::State) {
+    pub fn last_two(&self) -> (&P::State, &P::State) {
         let last = self.len() - 1;
         (&self.steps[last].state, &self.steps[last.saturating_sub(1)].state)
     }
 
     /// The first `length` steps, the last of them first.
-    #[inline(always)]
-    pub(crate) fn ancestors(&self, length: usize) -> impl Ancestors<'_, P> {
+    pub fn ancestors(&self, length: usize) -> impl Ancestors<'_, P> {
         let steps = self.steps[..length].iter().rev();
         steps.map(|step| (step.stamp, step.action.as_ref(), &step.state))
     }
 
     #[inline(always)]
-    pub(crate) fn truncate<H>(&mut self, length: usize, search: &mut Search<'_, P, H>) {
+    pub fn truncate<H>(&mut self, length: usize, search: &mut Search<P, H>) {
         for step in self.steps.iter().skip(length) {
             search.meter.memory.release(search.heap_bytes(&step.state));
         }
@@ -64,17 +63,14 @@ impl<P: Problem> Path<P> {
 
     /// Takes a step, and says whether it closes a cycle.
     #[inline(always)]
-    pub(crate) fn push<H>(
-        &mut self,
-        (state, action): (P::State, Option<P::Action>),
-        search: &mut Search<'_, P, H>,
-    ) -> Result<bool, Halt> {
+    pub fn push<H>(&mut self, step: Step<P>, search: &mut Search<P, H>) -> Result<bool, Halt> {
+        let (state, action) = step;
         if self.len() == self.room {
             self.grow(&mut search.meter)?;
         }
         search.meter.memory.claim(search.heap_bytes(&state))?;
         let slot = take_slot(&mut self.depth_in_slot, &self.steps, &state);
-        self.steps.push(Step { state, action, stamp: self.now(&search.meter), slot });
+        self.steps.push(Taken { state, action, stamp: self.now(&search.meter), slot });
         self.steps_taken += 1;
         Ok(slot == REPEATED)
     }
@@ -105,8 +101,8 @@ impl<P: Problem> Path<P> {
     }
 
     /// How many steps have been on the path for a 1024th of the time since the first was taken.
-    pub(crate) fn lasting_steps(&self, meter: &Meter) -> usize {
-        let age = |step: &Step<P>| self.now(meter) - step.stamp;
+    pub fn lasting_steps(&self, meter: &Meter) -> usize {
+        let age = |step: &Taken<P>| self.now(meter) - step.stamp;
         let oldest = self.steps.first().map_or(0, age);
         self.steps.partition_point(|step| age(step) >= oldest / 1024)
     }
@@ -114,7 +110,7 @@ impl<P: Problem> Path<P> {
 
 /// Enters `state` as the step after `steps`, and gives its slot.
 #[inline(always)]
-fn take_slot<P: Problem>(depth_in_slot: &mut [u32], steps: &[Step<P>], state: &P::State) -> u32 {
+fn take_slot<P: Problem>(depth_in_slot: &mut [u32], steps: &[Taken<P>], state: &P::State) -> u32 {
     let mask = depth_in_slot.len() as u32 - 1;
     let mut slot = Tag::of(state).0 & mask;
     // Clamping a stale depth spares a branch that could not be predicted.

@@ -8,190 +8,164 @@
 //! cheaper way to a known state is a new node, which supersedes the old one and so *reopens* the
 //! state. That keeps the search optimal with an estimate that is admissible but not consistent.
 
-mod recent;
 mod table;
 
-use self::recent::Recent;
 pub(crate) use self::table::Table;
-use super::tracing::Ancestors;
+use super::findings::Ancestors;
 use crate::control::{Halt, Meter};
 use crate::model::{Cost, Problem};
 use crate::util::platform::prefetch;
 use crate::util::{ChunkedVec, HashIndex, Memory, OutOfMemory, Place, Tag, allocated_bytes};
 
-pub(crate) type NodeId = u32;
+pub type NodeId = u32;
 
 /// Up to this many nodes, looking every child up costs next to nothing.
 const NODES_IN_CACHE: NodeId = 1 << 13;
+const RECENT: usize = 1 << 15;
 
 #[derive(Clone)]
-pub(crate) struct Node<S, C> {
-    pub(crate) state: S,
+pub struct Node<S, C> {
+    pub state: S,
     /// `INFINITY` once the node is superseded.
-    pub(crate) g: C,
+    pub g: C,
     /// The root is its own parent.
-    pub(crate) parent: NodeId,
+    pub parent: NodeId,
 }
 
-/// Leave for a state to be inserted. It holds until the registry is next changed.
+/// Permission to insert a state. It holds until the registry is next changed.
 #[derive(Clone, Copy)]
-pub(crate) enum Admission {
-    Indexed(Place),
-    /// To be looked up when it is confirmed; with a dearer node for its state, if one is known.
-    Delayed(Tag, Option<NodeId>),
+pub struct Admission {
+    /// A known node for the state, which the new one will supersede.
+    pub dearer: Option<NodeId>,
+    /// Just the tag, if the look-up is delayed.
+    place: Result<Place, Tag>,
 }
 
-impl Admission {
-    /// Whether a dearer node for the state is known.
-    pub(crate) fn supersedes(self) -> bool {
-        matches!(self, Self::Indexed(Place { known: Some(_), .. }) | Self::Delayed(_, Some(_)))
-    }
-}
-
-pub(crate) struct Registry<P: Problem> {
+pub struct Registry<P: Problem> {
     nodes: ChunkedVec<Node<P::State, P::Cost>>,
     /// The actions of the last so many nodes: of all but the root, or of none. They are kept
     /// apart so that a small action does not pad every node.
     actions: ChunkedVec<P::Action>,
     index: HashIndex,
-    recent: Recent,
+    /// The latest node for each of a few tags: small enough to stay in the cache.
+    recent: Vec<(Tag, NodeId)>,
     /// Nodes from this one on may be missing from `index`.
     delayed_from: NodeId,
 }
 
 impl<P: Problem> Registry<P> {
     /// A registry that looks every state up at once.
-    pub(crate) fn new() -> Self {
+    pub fn new() -> Self {
         let (nodes, actions, index) = (ChunkedVec::new(), ChunkedVec::new(), HashIndex::new());
-        Self { nodes, actions, index, recent: Recent::new(), delayed_from: NodeId::MAX }
+        Self { nodes, actions, index, recent: Vec::new(), delayed_from: NodeId::MAX }
     }
 
     /// A registry with *delayed duplicate detection*, for an engine that confirms each node before
     /// expanding it.
     ///
     /// In a large search a look-up misses the cache. So a small child is only compared with the
-    /// [`Recent`] nodes, which finds most duplicates, and the real look-up waits for `confirm`:
+    /// `recent` nodes, which finds most duplicates, and the real look-up waits for `confirm`:
     /// many nodes never get there, and for the others it can be started in advance. A large child
     /// is looked up at once, since a duplicate of it would waste more memory.
-    pub(crate) fn delaying() -> Self {
+    pub fn delaying() -> Self {
         let is_small = size_of::<P::State>() <= 32;
         Self { delayed_from: if is_small { NODES_IN_CACHE } else { NodeId::MAX }, ..Self::new() }
     }
 
-    #[inline(always)]
-    pub(crate) fn next_id(&self) -> NodeId {
+    pub fn next_id(&self) -> NodeId {
         self.nodes.len() as NodeId
     }
 
-    #[inline(always)]
-    pub(crate) fn node(&self, id: NodeId) -> &Node<P::State, P::Cost> {
+    pub fn node(&self, id: NodeId) -> &Node<P::State, P::Cost> {
         &self.nodes[id as usize]
     }
 
     /// The action that leads to the node.
-    pub(crate) fn action(&self, id: NodeId) -> Option<&P::Action> {
+    pub fn action(&self, id: NodeId) -> Option<&P::Action> {
         let index = (id as usize + self.actions.len()).checked_sub(self.nodes.len())?;
         Some(&self.actions[index])
     }
 
     /// The node and all above it.
     #[inline(always)]
-    pub(crate) fn ancestors(&self, id: NodeId) -> impl Ancestors<'_, P> {
+    pub fn ancestors(&self, id: NodeId) -> impl Ancestors<'_, P> {
         let parent_of = |&id: &NodeId| Some(self.node(id).parent).filter(|&parent| parent != id);
         let ids = std::iter::successors(Some(id), parent_of);
         ids.map(|id| (u64::from(id), self.action(id), &self.node(id).state))
     }
 
-    #[inline(always)]
-    pub(crate) fn is_superseded(&self, id: NodeId) -> bool {
+    pub fn is_superseded(&self, id: NodeId) -> bool {
         self.node(id).g >= P::Cost::INFINITY
     }
 
-    #[inline(always)]
     fn is_as_cheap(&self, id: NodeId, g: P::Cost) -> bool {
         self.node(id).g <= g.tie_limit()
     }
 
     /// `None` for a duplicate: a state that is known at a cost of `g` or less.
     #[inline(always)]
-    pub(crate) fn admit(
+    pub fn admit(
         &mut self,
-        problem: &P,
         (state, g): (&P::State, P::Cost),
-        memory: &mut Memory,
+        (problem, memory): (&P, &mut Memory),
     ) -> Result<Option<Admission>, OutOfMemory> {
         let (tag, nodes) = (Tag::of(state), &self.nodes);
         let is_match = |id| nodes[id as usize].state == *state;
-        let (known, admission) =
-            if self.next_id() < self.delayed_from || problem.heap_bytes(state) > 0 {
-                let place = self.index.look_up(tag, is_match, memory)?;
-                (place.known, Admission::Indexed(place))
-            } else {
-                let known = self.recent.look_up(tag, memory)?.filter(|&id| is_match(id));
-                (known, Admission::Delayed(tag, known))
-            };
-        Ok(known.is_none_or(|id| !self.is_as_cheap(id, g)).then_some(admission))
+        let (dearer, place) = if self.next_id() < self.delayed_from || problem.heap_bytes(state) > 0
+        {
+            let place = self.index.look_up(tag, is_match, memory)?;
+            (place.known, Ok(place))
+        } else {
+            if self.recent.is_empty() {
+                self.recent = memory.allocate(RECENT)?;
+                self.recent.resize(RECENT, (Tag(0), 0));
+            }
+            let (its_tag, id) = self.recent[tag.0 as usize % RECENT];
+            ((its_tag == tag && is_match(id)).then_some(id), Err(tag))
+        };
+        Ok(dearer.is_none_or(|id| !self.is_as_cheap(id, g)).then_some(Admission { dearer, place }))
     }
 
-    /// Makes sure that the next [`insert`](Self::insert), of `state`, needs no memory, and then
-    /// runs `also_needed`. If either fails, nothing has changed.
+    /// Keeps `node`, if there is memory for it and for what is `also_needed`. If not, nothing has
+    /// changed.
     #[inline(always)]
-    pub(crate) fn make_room(
+    pub fn insert(
         &mut self,
-        (problem, state): (&P, &P::State),
-        memory: &mut Memory,
-        also_needed: impl FnOnce(&mut Memory) -> Result<(), OutOfMemory>,
-    ) -> Result<(), OutOfMemory> {
-        if self.next_id() == NodeId::MAX {
-            return Err(OutOfMemory);
-        }
+        (admission, node, action): (Admission, Node<P::State, P::Cost>, Option<P::Action>),
+        (problem, memory): (&P, &mut Memory),
+        also_needed: impl FnOnce(NodeId, &mut Memory) -> Result<(), OutOfMemory>,
+    ) -> Result<NodeId, OutOfMemory> {
+        let id = Some(self.next_id()).filter(|&id| id < NodeId::MAX).ok_or(OutOfMemory)?;
+        let heap_bytes = allocated_bytes(problem.heap_bytes(&node.state));
         self.nodes.make_room(memory)?;
         self.actions.make_room(memory)?;
-        let heap_bytes = allocated_bytes(problem.heap_bytes(state));
         memory.claim(heap_bytes)?;
-        also_needed(memory).inspect_err(|_| memory.release(heap_bytes))
-    }
+        also_needed(id, memory).inspect_err(|_| memory.release(heap_bytes))?;
 
-    #[inline(always)]
-    pub(crate) fn insert(
-        &mut self,
-        admission: Admission,
-        node: Node<P::State, P::Cost>,
-        action: Option<P::Action>,
-    ) -> NodeId {
-        let id = self.next_id();
         self.nodes.push(node);
-        if let Some(action) = action {
-            self.actions.push(action);
+        action.into_iter().for_each(|action| self.actions.push(action));
+        self.supersede(admission.dearer);
+        match admission.place {
+            Ok(place) => self.index.set(place, id),
+            Err(tag) => self.recent[tag.0 as usize % RECENT] = (tag, id),
         }
-        match admission {
-            Admission::Indexed(place) => self.put_in_index(place, id),
-            Admission::Delayed(tag, dearer) => {
-                self.recent.insert(tag, id);
-                self.supersede(dearer);
-            }
-        }
-        id
+        Ok(id)
     }
 
-    /// All three steps in one. `None` for a duplicate.
-    pub(crate) fn insert_if_cheaper(
+    /// Admits and inserts. `None` for a duplicate.
+    pub fn insert_if_cheaper(
         &mut self,
-        problem: &P,
-        node: Node<P::State, P::Cost>,
-        action: Option<P::Action>,
-        memory: &mut Memory,
+        (node, action): (Node<P::State, P::Cost>, Option<P::Action>),
+        (problem, memory): (&P, &mut Memory),
     ) -> Result<Option<NodeId>, OutOfMemory> {
-        let Some(admission) = self.admit(problem, (&node.state, node.g), memory)? else {
-            return Ok(None);
-        };
-        self.make_room((problem, &node.state), memory, |_| Ok(()))?;
-        Ok(Some(self.insert(admission, node, action)))
+        let admitted = self.admit((&node.state, node.g), (problem, memory))?;
+        let insert = |at| self.insert((at, node, action), (problem, memory), |_, _| Ok(()));
+        admitted.map(insert).transpose()
     }
 
     /// Whether an open node is the cheapest for its state. Asking again gives the same answer.
     #[inline(always)]
-    pub(crate) fn confirm(&mut self, id: NodeId, memory: &mut Memory) -> Result<bool, OutOfMemory> {
+    pub fn confirm(&mut self, id: NodeId, memory: &mut Memory) -> Result<bool, OutOfMemory> {
         if self.is_superseded(id) || id < self.delayed_from {
             return Ok(!self.is_superseded(id));
         }
@@ -201,14 +175,9 @@ impl<P: Problem> Registry<P> {
         if let Some(known) = place.known.filter(|&known| self.is_as_cheap(known, *g)) {
             return Ok(known == id);
         }
-        self.put_in_index(place, id);
-        Ok(true)
-    }
-
-    #[inline(always)]
-    fn put_in_index(&mut self, place: Place, id: NodeId) {
         self.supersede(place.known);
         self.index.set(place, id);
+        Ok(true)
     }
 
     #[inline(always)]
@@ -220,7 +189,7 @@ impl<P: Problem> Registry<P> {
 
     /// Frees every node, as far as the limits allow. After a halt the registry is fit only to be
     /// cleared again.
-    pub(crate) fn clear(&mut self, problem: &P, meter: &mut Meter) -> Result<(), Halt> {
+    pub fn clear(&mut self, problem: &P, meter: &mut Meter) -> Result<(), Halt> {
         let heap_bytes = |node: &Node<_, _>| allocated_bytes(problem.heap_bytes(&node.state));
         while self.index.free_segment(&mut meter.memory)
             || self.actions.free_chunk(&mut meter.memory, |_| 0)
@@ -234,7 +203,7 @@ impl<P: Problem> Registry<P> {
     /// Confirming and expanding a node takes loads that miss the cache, the second found through
     /// the first. This starts the second for a node that comes `soon`, and the first for one `later`.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, soon: NodeId, later: NodeId) {
+    pub fn prefetch(&self, soon: NodeId, later: NodeId) {
         prefetch(self.node(later));
         let soon = self.node(soon);
         prefetch(self.node(soon.parent));

@@ -1,111 +1,138 @@
-//! The depth-first stack: the open nodes, the next on top.
+//! The depth-first stack: the open nodes, the next on top, and the path to the latest.
 //!
 //! It lies on the heap, so depth cannot overflow the thread's stack, a halt has nothing to unwind,
 //! and a subtree is handed to another thread by taking its root off.
 
-use std::cmp::Ordering;
+use std::cmp::Ordering::Equal;
 
 use super::lesser;
+use super::path::{Path, Step};
 use super::search::Search;
 use crate::control::Halt;
 use crate::model::{Cost, Problem};
 
-pub(crate) struct OpenNode<P: Problem> {
-    pub(crate) state: P::State,
-    pub(crate) action: Option<P::Action>,
-    pub(crate) g: P::Cost,
-    pub(crate) h: P::Cost,
+pub struct OpenNode<P: Problem> {
+    pub step: Step<P>,
+    pub g: P::Cost,
+    pub h: P::Cost,
     /// The steps from the start. They never fall from the bottom of the stack to its top.
-    pub(crate) depth: u32,
+    pub depth: u32,
     /// No node from here to the bottom of the stack has a lower `f`.
-    pub(crate) lowest_f: P::Cost,
+    lowest_f: P::Cost,
 }
 
 impl<P: Problem> OpenNode<P> {
-    pub(crate) fn root(state: P::State, h: P::Cost) -> Self {
-        Self { state, action: None, g: P::Cost::ZERO, h, depth: 0, lowest_f: P::Cost::ZERO }
+    pub fn new(step: Step<P>, (g, h): (P::Cost, P::Cost), depth: usize) -> Self {
+        Self { step, g, h, depth: depth as u32, lowest_f: P::Cost::ZERO }
     }
 
-    #[inline(always)]
-    pub(crate) fn child(
-        step: (P::State, P::Action),
-        (g, h): (P::Cost, P::Cost),
-        depth: usize,
-    ) -> Self {
-        Self { action: Some(step.1), g, depth: depth as u32, ..Self::root(step.0, h) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn f(&self) -> P::Cost {
+    pub fn f(&self) -> P::Cost {
         self.g.checked_add(self.h).unwrap_or(P::Cost::INFINITY)
     }
 }
 
-pub(crate) struct Stack<P: Problem>(Vec<OpenNode<P>>);
+/// A self-contained piece of a pass: some siblings, and the path from their parent to the start.
+pub struct Task<P: Problem> {
+    ancestors: Vec<Step<P>>,
+    nodes: Vec<OpenNode<P>>,
+    pub lowest_f: P::Cost,
+}
 
-impl<P: Problem> Stack<P> {
-    pub(crate) const fn new() -> Self {
-        Self(Vec::new())
+impl<P: Problem> Task<P> {
+    /// The whole tree below `start`, whose estimate is `h`.
+    pub fn root(start: &P::State, h: P::Cost) -> Self {
+        let root =
+            OpenNode { lowest_f: h, ..OpenNode::new((start.clone(), None), (P::Cost::ZERO, h), 0) };
+        Self { ancestors: Vec::new(), nodes: vec![root], lowest_f: h }
     }
+}
 
-    #[inline(always)]
-    pub(crate) fn len(&self) -> usize {
+pub struct OpenNodes<P: Problem>(Vec<OpenNode<P>>);
+
+impl<P: Problem> OpenNodes<P> {
+    pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    #[inline(always)]
-    pub(crate) fn push<H>(
-        &mut self,
-        node: OpenNode<P>,
-        search: &mut Search<'_, P, H>,
-    ) -> Result<(), Halt> {
-        search.meter.memory.claim(search.heap_bytes(&node.state))?;
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn push<H>(&mut self, node: OpenNode<P>, search: &mut Search<P, H>) -> Result<(), Halt> {
+        search.meter.memory.claim(search.heap_bytes(&node.step.0))?;
         Ok(search.meter.memory.push(&mut self.0, node)?)
     }
 
-    #[inline(always)]
-    pub(crate) fn pop<H>(&mut self, search: &mut Search<'_, P, H>) -> Option<OpenNode<P>> {
-        self.0.pop().inspect(|node| search.meter.memory.release(search.heap_bytes(&node.state)))
-    }
-
     /// Makes the nodes from `first` on come off in the order in which they were pushed.
-    #[inline(always)]
-    pub(crate) fn keep_order(&mut self, first: usize) {
+    pub fn keep_order(&mut self, first: usize) {
         self.0[first..].reverse();
     }
 
     /// Makes the nodes from `first` on come off by their `f`, and then by their `h`.
     #[inline(always)]
-    pub(crate) fn sort_best_first(&mut self, first: usize) {
+    pub fn sort_best_first(&mut self, first: usize) {
         let key = |node: &OpenNode<P>| (node.f(), node.h);
         self.keep_order(first);
-        self.0[first..]
-            .sort_unstable_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(Ordering::Equal));
-        self.note_lowest_f(first);
+        self.0[first..].sort_unstable_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(Equal));
+        note_lowest_f(&mut self.0, first);
+    }
+}
+
+pub struct Stack<P: Problem> {
+    pub open: OpenNodes<P>,
+    pub path: Path<P>,
+    /// No solution in what is left, the latest node included, costs less.
+    pub lowest_f: P::Cost,
+}
+
+impl<P: Problem> Stack<P> {
+    pub fn new() -> Self {
+        Self { open: OpenNodes(Vec::new()), path: Path::new(), lowest_f: P::Cost::INFINITY }
     }
 
     #[inline(always)]
-    pub(crate) fn note_lowest_f(&mut self, first: usize) {
-        let (below, new) = self.0.split_at_mut(first);
-        let mut lowest_f = below.last().map_or(P::Cost::INFINITY, |node| node.lowest_f);
-        for node in new {
-            lowest_f = lesser(lowest_f, node.f());
-            node.lowest_f = lowest_f;
-        }
+    pub fn pop<H>(&mut self, search: &mut Search<P, H>) -> Option<OpenNode<P>> {
+        let node = self.open.0.pop();
+        self.lowest_f = node.as_ref().map_or(P::Cost::INFINITY, |node| node.lowest_f);
+        node.inspect(|node| search.meter.memory.release(search.heap_bytes(&node.step.0)))
     }
 
-    /// Takes off half of the siblings that are next in line among those less than `depth` deep.
-    /// The `lowest_f` of the nodes that stay may then be lower than need be, and so is still true.
-    pub(crate) fn split_off<H>(
-        &mut self,
-        depth: usize,
-        search: &mut Search<'_, P, H>,
-    ) -> Vec<OpenNode<P>> {
-        let shallower = |depth| self.0.partition_point(|node| (node.depth as usize) < depth);
-        let depth = self.0[shallower(depth).max(1) - 1].depth as usize;
+    /// Parts with half of the next subtrees in line that are likely to be large: siblings of a node
+    /// that has been on the path for a good share of the time. The very largest would be the last
+    /// in line, and are often never needed.
+    pub fn split_off<H>(&mut self, search: &mut Search<P, H>) -> Task<P> {
+        let shallower = |depth| self.open.0.partition_point(|node| (node.depth as usize) < depth);
+        let next = shallower(self.path.lasting_steps(&search.meter)).max(1) - 1;
+        let depth = self.open.0[next].depth as usize;
         let (first, end) = (shallower(depth), shallower(depth + 1));
-        let nodes: Vec<_> = self.0.drain(first.midpoint(end)..end).collect();
-        search.meter.memory.release(nodes.iter().map(|node| search.heap_bytes(&node.state)).sum());
-        nodes
+        // The `lowest_f` of the nodes that stay may now be lower than need be, and so is still true.
+        let mut nodes: Vec<_> = self.open.0.drain(first.midpoint(end)..end).collect();
+        let lowest_f = note_lowest_f(&mut nodes, 0);
+        search.meter.memory.release(nodes.iter().map(|node| search.heap_bytes(&node.step.0)).sum());
+        let steps =
+            self.path.ancestors(depth).map(|(_, action, state)| (state.clone(), action.cloned()));
+        Task { ancestors: steps.collect(), nodes, lowest_f }
     }
+
+    /// Drops all that it holds, and takes `task` instead.
+    pub fn take_on<H>(&mut self, task: Task<P>, search: &mut Search<P, H>) -> Result<(), Halt> {
+        while self.pop(search).is_some() {}
+        self.lowest_f = task.lowest_f;
+        self.path.truncate(0, search);
+        for step in task.ancestors.into_iter().rev() {
+            self.path.push(step, search)?;
+        }
+        task.nodes.into_iter().try_for_each(|node| self.open.push(node, search))
+    }
+}
+
+/// Sets `lowest_f` in the nodes from `first` on, and gives the last.
+#[inline(always)]
+fn note_lowest_f<P: Problem>(nodes: &mut [OpenNode<P>], first: usize) -> P::Cost {
+    let mut lowest_f = nodes[..first].last().map_or(P::Cost::INFINITY, |node| node.lowest_f);
+    for node in &mut nodes[first..] {
+        lowest_f = lesser(lowest_f, node.f());
+        node.lowest_f = lowest_f;
+    }
+    lowest_f
 }

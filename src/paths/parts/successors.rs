@@ -2,34 +2,34 @@
 //!
 //! These are two steps, so that an engine can drop a duplicate before paying for its estimate.
 
+use super::findings::Ancestors;
 use super::observer::Fate;
 use super::options::check_step;
 use super::search::{Model, Search, at_least_zero};
-use super::tracing::{Ancestors, Child};
 use crate::control::{Error, Halt};
 use crate::model::{Cost, Heuristic, Problem};
 
 /// The node that is being expanded.
-pub(crate) struct Parent<'a, P: Problem> {
-    pub(crate) state: &'a P::State,
-    pub(crate) g: P::Cost,
-    pub(crate) h: P::Cost,
+pub struct Parent<'a, P: Problem> {
+    pub state: &'a P::State,
+    pub g: P::Cost,
+    pub h: P::Cost,
 }
 
 /// A child that is worth keeping open.
-pub(crate) struct Evaluation<C> {
-    pub(crate) h: C,
+pub struct Evaluation<C> {
+    pub h: C,
     /// What orders nodes: `f`, unless there is a weight.
-    pub(crate) priority: C,
+    pub priority: C,
 }
 
-impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, P, H> {
+impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
     /// The child that `action` leads to and its `g`, unless that is no step, its cost overflows, or
     /// it is the `grandparent` again.
     #[inline(always)]
-    pub(crate) fn generate(
+    pub fn generate(
         &mut self,
-        parent: &Parent<'_, P>,
+        parent: &Parent<P>,
         action: &P::Action,
         grandparent: &P::State,
     ) -> Result<Option<(P::State, P::Cost)>, Halt> {
@@ -41,10 +41,10 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, P, H> {
     /// [`generate`](Self::generate), which leaves the child in `slot` and also gives the step's
     /// cost. Not moving a state that was just written field by field saves a tenth of the time.
     #[inline(always)]
-    pub(crate) fn generate_in<'s>(
+    pub fn generate_in<'s>(
         &mut self,
         slot: &'s mut Option<(P::State, P::Cost)>,
-        parent: &Parent<'_, P>,
+        parent: &Parent<P>,
         action: &P::Action,
         grandparent: &P::State,
     ) -> Result<Option<(&'s P::State, P::Cost, P::Cost)>, Halt> {
@@ -65,19 +65,19 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, P, H> {
     /// The estimate of a child, or why it needs no expanding. A goal becomes the incumbent if it is
     /// better, and so may a child the end of the partial path; only then are `ancestors` asked for.
     #[inline(always)]
-    pub(crate) fn evaluate<'n, A: Ancestors<'n, P>>(
+    pub fn evaluate<'n, A: Ancestors<'n, P>>(
         &mut self,
-        parent: &Parent<'_, P>,
-        (state, action, g): Child<'_, P>,
+        parent: &Parent<P>,
+        (state, action, g): (&P::State, &P::Action, P::Cost),
         ancestors: impl FnOnce() -> A,
     ) -> Result<Result<Evaluation<P::Cost>, Fate>, Halt>
     where
-        P: 'n,
+        'a: 'n,
     {
         let Model { problem, heuristic } = self.model;
         // The rare calls get copies: a reference would force every child out of the registers.
         if problem.is_goal(state) {
-            self.reach_goal(ancestors, (&state.clone(), &action.clone()), g)?;
+            self.reach_goal(ancestors, (state.clone(), action.clone(), g))?;
             return Ok(Err(Fate::Goal));
         }
         // A zero may stand for a negative estimate, and `update` would need the real one.
@@ -93,8 +93,9 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Search<'_, P, H> {
                 Err(fate) => return Ok(Err(fate)),
             };
         }
-        if self.is_nearest(h) {
-            self.come_nearer(ancestors, (&state.clone(), &action.clone()), (g, h))?;
+        if h < self.findings.nearest {
+            let end = (state.clone(), action.clone(), g, h);
+            self.findings.trace_partial_path(ancestors, end, &mut self.meter.memory)?;
         }
         Ok(Ok(Evaluation { h, priority }))
     }

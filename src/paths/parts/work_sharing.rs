@@ -1,122 +1,140 @@
-//! What the workers of a depth-first pass tell each other: bounds, solutions and tasks.
+//! Work sharing: what the workers of a depth-first pass tell each other.
 //!
-//! They share nothing from node to node. On each poll a worker merges its bounds with the pool's,
-//! and donates some of its open nodes if the others are short of work. The lock is never held
-//! while the user's code runs.
+//! They share nothing from node to node. On each poll a worker merges its [`Bounds`] with the
+//! pool's, passes on a better solution, and donates a [`Task`] if the others are short of work.
+//! The pool's lock is never held while the user's code runs.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::bounds::Bounds;
 use super::lesser;
-use super::stack::OpenNode;
-use super::tracing::SolutionOf;
+use super::search::Search;
+use super::stack::{Stack, Task};
+use crate::control::Halt;
 use crate::model::{Cost, Problem};
+use crate::paths::SolutionOf;
 
 /// How long an idle worker sleeps before it looks at the limits again.
 const IDLE_WAIT: Duration = Duration::from_micros(200);
 
-/// A self-contained piece of a pass: some siblings, and the path from their parent to the start.
-pub(crate) struct Task<P: Problem> {
-    pub(crate) ancestors: Vec<(P::State, Option<P::Action>)>,
-    pub(crate) nodes: Vec<OpenNode<P>>,
-    pub(crate) lowest_f: P::Cost,
-}
+/// Copying for other threads is paid for by the expansions since the last copy, at so many items
+/// each. That keeps a pass linear, however long its path.
+const COPIES_PER_EXPANSION: u64 = 16;
 
-pub(crate) enum Work<P: Problem> {
-    Task(Task<P>),
-    NotYet,
-    /// Every worker has run out, so the pass is complete.
-    NoMore,
-}
-
-pub(crate) struct Pool<P: Problem> {
-    state: Mutex<PoolState<P>>,
-    has_changed: Condvar,
-}
-
-struct PoolState<P: Problem> {
+struct Pool<P: Problem> {
     bounds: Bounds<P::Cost>,
     /// The best solution that the calling thread has not yet fetched.
     solution: Option<SolutionOf<P>>,
     tasks: Vec<Task<P>>,
-    /// For each worker, a cost that no solution in its share of the work is below.
-    lowest_f: Vec<P::Cost>,
-    /// The workers that hold work. One that halts stays among them, so that nobody takes the pass
-    /// for complete.
-    busy: usize,
+    /// For each worker that holds work, a cost that no solution in it is below. One that halts
+    /// keeps its entry, so that nobody takes the pass for complete.
+    lowest_f: Vec<Option<P::Cost>>,
 }
 
-impl<P: Problem> Pool<P> {
-    /// Worker 0 holds the root.
-    pub(crate) fn new(workers: usize, bounds: Bounds<P::Cost>) -> Self {
-        let mut lowest_f = vec![P::Cost::INFINITY; workers];
-        lowest_f[0] = P::Cost::ZERO;
-        let state = PoolState { bounds, solution: None, tasks: Vec::new(), lowest_f, busy: 1 };
-        Self { state: Mutex::new(state), has_changed: Condvar::new() }
+/// A worker's link to the others.
+pub struct Seat<P: Problem> {
+    shared: Arc<(Mutex<Pool<P>>, Condvar)>,
+    /// The calling thread has 0.
+    number: usize,
+    /// The expansions at which it last copied a task, and a solution.
+    copied_at: [u64; 2],
+    posted_cost: P::Cost,
+}
+
+impl<P: Problem> Seat<P> {
+    /// Seats at a new pool. The first holds the root.
+    pub fn for_workers(count: usize, bounds: Bounds<P::Cost>) -> impl Fn(usize) -> Self {
+        let lowest_f = (0..count).map(|number| (number == 0).then_some(P::Cost::ZERO)).collect();
+        let pool = Pool { bounds, solution: None, tasks: Vec::new(), lowest_f };
+        let (shared, posted_cost) =
+            (Arc::new((Mutex::new(pool), Condvar::new())), P::Cost::INFINITY);
+        move |number| Self { shared: Arc::clone(&shared), number, copied_at: [0; 2], posted_cost }
     }
 
     /// A poisoned lock means that a panic is on its way to the caller; winding down is all that
     /// is left to do.
-    fn lock(&self) -> MutexGuard<'_, PoolState<P>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn pool(&self) -> MutexGuard<'_, Pool<P>> {
+        self.shared.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn bounds(&self) -> Bounds<P::Cost> {
-        self.lock().bounds
+    pub fn bounds(&self) -> Bounds<P::Cost> {
+        self.pool().bounds
     }
 
-    /// Merges a worker's `bounds` with all the others', and says whether a task is wanted. In a
-    /// pass with no threshold, the workers' `lowest_f` raise the lower bound.
-    pub(crate) fn exchange(
-        &self,
-        worker: usize,
-        bounds: &mut Bounds<P::Cost>,
-        lowest_f: P::Cost,
-    ) -> bool {
-        let state = &mut *self.lock();
-        state.bounds.merge(bounds);
+    /// Merges `bounds` with all the others', and says whether a task is wanted. In a pass with no
+    /// threshold, the workers' `lowest_f` raise the lower bound.
+    pub fn exchange(&self, bounds: &mut Bounds<P::Cost>, lowest_f: P::Cost) -> bool {
+        let pool = &mut *self.pool();
+        pool.bounds.merge(bounds);
+        pool.lowest_f[self.number].iter_mut().for_each(|own| *own = lowest_f);
+        let held =
+            pool.lowest_f.iter().flatten().chain(pool.tasks.iter().map(|task| &task.lowest_f));
         if !bounds.has_threshold {
-            state.lowest_f[worker] = lowest_f;
-            let all = state.tasks.iter().map(|task| &task.lowest_f).chain(&state.lowest_f);
-            state.bounds.raise_lowest_open(all.copied().fold(P::Cost::INFINITY, lesser));
+            pool.bounds.raise_lowest_open(held.clone().copied().fold(P::Cost::INFINITY, lesser));
         }
-        *bounds = state.bounds;
+        *bounds = pool.bounds;
         // One task more than there are idle workers, so that none has to wait for a poll.
-        state.busy + state.tasks.len() <= state.lowest_f.len()
+        held.count() <= pool.lowest_f.len()
     }
 
-    pub(crate) fn post_solution(&self, solution: SolutionOf<P>) {
-        let mut state = self.lock();
-        if state.solution.as_ref().is_none_or(|posted| solution.cost < posted.cost) {
-            let _freed_after_the_lock = state.solution.replace(solution);
-            drop(state);
+    /// Talks to the others, and if `stack` is empty, waits for a task or the end of the pass.
+    #[cold]
+    #[inline(never)]
+    pub fn share<H>(
+        &mut self,
+        stack: &mut Stack<P>,
+        search: &mut Search<P, H>,
+    ) -> Result<(), Halt> {
+        while stack.open.is_empty() {
+            self.exchange(&mut search.bounds, P::Cost::INFINITY);
+            self.pass_on_solution(search);
+            let mut pool = self.pool();
+            let task = pool.tasks.pop();
+            pool.lowest_f[self.number] = task.as_ref().map(|task| task.lowest_f);
+            if let Some(task) = task {
+                drop(pool);
+                return stack.take_on(task, search);
+            } else if pool.lowest_f.iter().all(Option::is_none) {
+                self.shared.1.notify_all();
+                return Ok(());
+            }
+            drop(self.shared.1.wait_timeout(pool, IDLE_WAIT));
+            search.meter.poll().map(|()| search.on_poll())?;
+        }
+        let is_task_wanted = self.exchange(&mut search.bounds, stack.lowest_f);
+        self.pass_on_solution(search);
+        let copies = stack.open.len() + stack.path.len();
+        if is_task_wanted && stack.open.len() > 1 && self.pays_for(0, copies, search) {
+            let task = stack.split_off(search);
+            self.pool().tasks.push(task);
+            self.shared.1.notify_one();
+        }
+        Ok(())
+    }
+
+    /// Moves solutions towards the calling thread, which alone may call the progress closure.
+    fn pass_on_solution<H>(&mut self, search: &mut Search<P, H>) {
+        if self.number == 0 {
+            let posted = self.pool().solution.take();
+            posted.into_iter().for_each(|solution| search.adopt(solution));
+        } else if let Some(solution) = search.findings.progress.solution()
+            && solution.cost < self.posted_cost
+            && self.pays_for(1, solution.states.len(), search)
+        {
+            let (mut copy, mut pool) = (Some(solution.clone()), self.pool());
+            if solution.cost <= pool.bounds.upper() {
+                std::mem::swap(&mut pool.solution, &mut copy);
+            }
+            drop(pool);
+            self.posted_cost = solution.cost;
         }
     }
 
-    pub(crate) fn fetch_solution(&self) -> Option<SolutionOf<P>> {
-        self.lock().solution.take()
-    }
-
-    pub(crate) fn donate(&self, task: Task<P>) {
-        self.lock().tasks.push(task);
-        self.has_changed.notify_one();
-    }
-
-    /// Asks for work, and waits a little if there is none. The worker `was_busy` until now.
-    pub(crate) fn request(&self, worker: usize, was_busy: bool) -> Work<P> {
-        let mut state = self.lock();
-        state.busy -= usize::from(was_busy);
-        if let Some(task) = state.tasks.pop() {
-            state.busy += 1;
-            state.lowest_f[worker] = task.lowest_f;
-            Work::Task(task)
-        } else if state.busy == 0 {
-            self.has_changed.notify_all();
-            Work::NoMore
-        } else {
-            drop(self.has_changed.wait_timeout(state, IDLE_WAIT));
-            Work::NotYet
-        }
+    fn pays_for<H>(&mut self, kind: usize, copies: usize, search: &Search<P, H>) -> bool {
+        let (now, last) = (search.meter.expanded(), &mut self.copied_at[kind]);
+        let is_paid = copies as u64 <= COPIES_PER_EXPANSION * (now - *last);
+        *last = if is_paid { now } else { *last };
+        is_paid
     }
 }

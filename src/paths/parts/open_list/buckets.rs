@@ -8,7 +8,7 @@ use crate::util::{Memory, OutOfMemory};
 const PRIORITIES: usize = 1024;
 const ESTIMATES: usize = 256;
 
-pub(super) struct Buckets<C> {
+pub struct Buckets<C> {
     levels: Vec<Level<C>>,
     count: usize,
     /// The priority and h below which every bucket is empty.
@@ -28,20 +28,19 @@ struct Bucket<C> {
 }
 
 impl<C: Cost> Buckets<C> {
-    pub(super) const fn new() -> Self {
+    pub const fn new() -> Self {
         Self { levels: Vec::new(), count: 0, lowest: (0, 0) }
     }
 
     /// The bucket for `entry`, if its numbers are whole and small enough.
-    #[inline(always)]
-    pub(super) fn key_of(entry: &Entry<C>) -> Option<(usize, usize)> {
+    pub fn key_of(entry: &Entry<C>) -> Option<(usize, usize)> {
         let key = entry.priority.to_index().zip(entry.h.to_index());
         key.filter(|key| matches!(key, (..PRIORITIES, ..ESTIMATES)))
     }
 
     /// Ids must come in rising order.
     #[inline(always)]
-    pub(super) fn push(
+    pub fn push(
         &mut self,
         key: (usize, usize),
         entry: Entry<C>,
@@ -77,7 +76,7 @@ impl<C: Cost> Buckets<C> {
     }
 
     #[inline(always)]
-    pub(super) fn first(&mut self) -> Option<Entry<C>> {
+    pub fn first(&mut self) -> Option<Entry<C>> {
         if self.count == 0 {
             return None;
         }
@@ -95,7 +94,7 @@ impl<C: Cost> Buckets<C> {
     }
 
     #[inline(always)]
-    pub(super) fn remove_first(&mut self, memory: &mut Memory) {
+    pub fn remove_first(&mut self, memory: &mut Memory) {
         let level = &mut self.levels[self.lowest.0];
         let ids = &mut level.buckets[self.lowest.1].ids;
         ids.pop();

@@ -16,7 +16,7 @@ const FEW: usize = 32;
 /// Sorting more nodes in one go could miss a deadline, so they are left to the binary heap.
 const MAX_SORTED: usize = 1 << 13;
 
-pub(super) struct RadixHeap<C> {
+pub struct RadixHeap<C> {
     /// By the place of the digit, the lowest first, and then by its value.
     bins: Vec<Bin<C>>,
     /// For each place, a bit for each bin that is in use.
@@ -45,24 +45,22 @@ fn key(priority: impl Cost) -> u64 {
 }
 
 impl<C: Cost> RadixHeap<C> {
-    pub(super) const fn new() -> Self {
+    pub const fn new() -> Self {
         Self { bins: Vec::new(), in_use: [0; DIGITS], places_in_use: 0, horizon: 0 }
     }
 
-    #[inline(always)]
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.places_in_use == 0
     }
 
     /// Whether `priority` is within the horizon, and so goes before all that is in here.
-    #[inline(always)]
-    pub(super) fn is_due(&self, priority: C) -> bool {
+    pub fn is_due(&self, priority: C) -> bool {
         key(priority) <= self.horizon
     }
 
     /// `entry` must not be due.
     #[inline(always)]
-    pub(super) fn push(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
+    pub fn push(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
         if self.bins.is_empty() {
             self.allocate(memory)?;
         }
@@ -87,7 +85,7 @@ impl<C: Cost> RadixHeap<C> {
 
     /// Moves the first bin's nodes into the empty `taken`, and the horizon on so that at least one
     /// of them is due. If all are, they come sorted, the last last. There must be a bin in use.
-    pub(super) fn take_first(&mut self, taken: &mut Vec<Entry<C>>, memory: &mut Memory) {
+    pub fn take_first(&mut self, taken: &mut Vec<Entry<C>>, memory: &mut Memory) {
         let place = self.places_in_use.trailing_zeros() as usize;
         let digit = self.in_use[place].trailing_zeros() as usize;
         self.in_use[place] &= !(1 << digit);

@@ -20,7 +20,7 @@ struct Slot<P: Problem> {
     pass: NonZero<u32>,
 }
 
-pub(crate) struct Table<P: Problem> {
+pub struct Table<P: Problem> {
     /// Probed linearly.
     slots: Vec<Option<Slot<P>>>,
     /// The slots of before the last growth, until they have moved.
@@ -33,7 +33,7 @@ pub(crate) struct Table<P: Problem> {
 }
 
 impl<P: Problem> Table<P> {
-    pub(crate) const fn new() -> Self {
+    pub const fn new() -> Self {
         let pass = NonZero::<u32>::MIN;
         Self {
             slots: Vec::new(),
@@ -46,20 +46,19 @@ impl<P: Problem> Table<P> {
     }
 
     /// With a size of 0 there is no table.
-    pub(crate) fn begin_pass(&mut self, max_bytes: usize) {
+    pub fn begin_pass(&mut self, max_bytes: usize) {
         self.pass = self.pass.saturating_add(1);
         self.max_bytes = if self.pass < NonZero::<u32>::MAX { max_bytes } else { 0 };
     }
 
-    #[inline(always)]
-    pub(crate) fn is_on(&self) -> bool {
+    pub fn is_on(&self) -> bool {
         self.max_bytes > 0
     }
 
     /// Whether `state` has been expanded in this pass at a cost of `g` or less, or in any at a
     /// lower cost. If not, notes that it now is.
     #[inline]
-    pub(crate) fn is_transposition(
+    pub fn is_transposition(
         &mut self,
         problem: &P,
         (state, g): (&P::State, P::Cost),
@@ -146,7 +145,7 @@ impl<P: Problem> Table<P> {
     }
 
     /// Drops the states one by one, as far as the limits allow.
-    pub(crate) fn drop_states(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+    pub fn drop_states(&mut self, meter: &mut Meter) -> Result<(), Halt> {
         while std::mem::needs_drop::<P::State>()
             && self.slots.pop().or_else(|| self.outgrown.pop()).is_some()
         {
