@@ -90,7 +90,8 @@ impl Game for SolversKalah {
 
     /// The more seeds are in play, the larger the tree below, and the more a good order is worth.
     fn candidate_moves(&self, position: &Position) -> impl IntoIterator<Item = usize> {
-        let plies = (position.seeds_in_play() - self.ways[0].len() as i32) / 4;
+        // No limit can break into this call, so it must stay short.
+        let plies = ((position.seeds_in_play() - self.ways[0].len() as i32) / 4).min(7);
         let sign = if position.to_move == Player::Max { -1 } else { 1 };
         let (mut ranked, mut count) = ([(0, 0); MOST_HOLES], 0);
         for pit in self.kalah.candidate_moves(position) {

@@ -17,6 +17,9 @@ use crate::util::{Memory, OutOfMemory};
 /// No signal has this value, so a meter that expects it checks its limits at the next step.
 const CHECK_NOW: u64 = u64::MAX;
 
+/// Polls come by the clock, and also every so many expansions.
+const FIXED_POLLS: u64 = 1 << 16;
+
 /// Why a search is unwinding. It is one byte, so passing it up with `?` costs next to nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Halt {
@@ -168,13 +171,19 @@ impl Meter {
     /// A thread that waits, and so expands nothing, calls this itself.
     pub fn poll(&mut self) -> Result<(), Halt> {
         self.clock.note_poll();
-        self.poll_at = self.expanded + self.clock.expansions_per_poll();
+        let next_fixed = (self.expanded + 1).next_multiple_of(FIXED_POLLS);
+        self.poll_at = next_fixed.min(self.expanded + self.clock.expansions_per_poll());
         if let Some((budget, told)) = &mut self.shared {
             budget.add_counts([self.expanded - told[0], self.generated - told[1]]);
             *told = [self.expanded, self.generated];
         }
         // The alarm knows nothing of the time to unwind, and on a busy machine it can be late.
         self.check_limits()
+    }
+
+    /// Whether the poll that has just come falls on the same expansion in every run.
+    pub fn is_fixed_poll(&self) -> bool {
+        self.expanded % FIXED_POLLS == 1
     }
 
     /// Makes [`expand`](Self::expand) give [`Halt::Paused`] after so many more expansions.
@@ -204,7 +213,7 @@ impl Meter {
     ) -> Result<Vec<T>, Halt> {
         let mut buffer = self.memory.allocate(length)?;
         prefer_huge_pages(&mut buffer);
-        let items_per_step = (64 << 10) / size_of::<T>();
+        let items_per_step = (64_usize << 10).div_ceil(size_of::<T>());
         loop {
             buffer.extend((buffer.len()..length).take(items_per_step).map(&mut item));
             if buffer.len() == length {

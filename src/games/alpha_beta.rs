@@ -43,6 +43,9 @@ const DEFAULT_TABLE_SIZE: usize = 64 << 20;
 /// assert!(decision.is_exact());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// A clone has the same game, heuristic, options and history, and an empty table.
+#[derive(Clone)]
 #[doc(alias = "negamax", alias = "pvs", alias = "negascout", alias = "iterative deepening")]
 pub struct AlphaBeta<G: Game, H> {
     passes: AlphaBetaPasses<G, H>,
@@ -209,13 +212,6 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         with_stack_room(ply_bytes, || {
             question(Deepening { passes, root, max_depth: *depth, meter })
         })
-    }
-}
-
-/// A clone has the same game, heuristic, options and history, and an empty table.
-impl<G: Game + Clone, H: Clone> Clone for AlphaBeta<G, H> {
-    fn clone(&self) -> Self {
-        Self { passes: self.passes.clone(), ..*self }
     }
 }
 

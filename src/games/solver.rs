@@ -91,7 +91,7 @@ impl<G: Game> Solver<G> {
     ///
     /// [`Error::NoMoves`], [`Error::EndlessGame`] and [`Error::WrongPayoffRange`].
     pub fn solve(&mut self, state: &G::State, limits: &Limits) -> Result<Verdict<G::Move>, Error> {
-        self.answer(Question::Payoff, state, limits, Listener::none())
+        self.solve_with(state, limits, |_| {})
     }
 
     /// [`solve`](Self::solve), telling `progress` each time that the range narrows.
@@ -118,7 +118,7 @@ impl<G: Game> Solver<G> {
         state: &G::State,
         limits: &Limits,
     ) -> Result<Verdict<G::Move>, Error> {
-        self.answer(Question::Outcome, state, limits, Listener::none())
+        self.solve_outcome_with(state, limits, |_| {})
     }
 
     /// [`solve_outcome`](Self::solve_outcome), telling `progress` each time that the range narrows.
@@ -169,7 +169,7 @@ impl<G: Game> Solver<G> {
             stats: Stats::default(),
         };
         self.passes.shared.table.begin_call(&mut meter);
-        let mut root = self.recall(state);
+        let mut root = self.recall(state, &mut meter);
         let mut progress = Progress::new(verdict(&root));
 
         let end = loop {
@@ -192,19 +192,25 @@ impl<G: Game> Solver<G> {
     }
 
     /// What is known of `state` before any search.
-    fn recall(&self, state: &G::State) -> Root {
+    fn recall(&self, state: &G::State, meter: &mut Meter) -> Root {
         let (Shared { rules: game, table, .. }, signature) =
             (&self.passes.shared, signature(state));
         self.last_root.filter(|root| root.signature == signature).unwrap_or_else(|| {
             let bounds = Bounds::of(game.payoff_range(state)).narrowed(table.get(signature));
-            Root::new(signature, game.to_move(state), bounds, has_narrowing_range(game, state))
+            Root::new(
+                signature,
+                game.to_move(state),
+                bounds,
+                has_narrowing_range(game, state, meter),
+            )
         })
     }
 }
 
 /// Whether the pay-off range changes within the first few plies of the likeliest line.
-fn has_narrowing_range<G: Game>(game: &G, root: &G::State) -> bool {
-    let next = |state: &G::State| {
+fn has_narrowing_range<G: Game>(game: &G, root: &G::State, meter: &mut Meter) -> bool {
+    let mut next = |state: &G::State| {
+        meter.step().ok()?;
         let child = game.play(state, &game.moves(state).into_iter().next()?);
         game.payoff(&child).is_none().then_some(child)
     };

@@ -5,13 +5,10 @@ mod layer;
 use std::fmt;
 
 use self::layer::NextLayer;
-use super::parts::lesser;
-use super::parts::open_list::Entry;
-use super::parts::options::{Options, option_builders};
-use super::parts::registry::{Node, Registry};
-use super::parts::search::{Model, Search};
-use super::parts::successors::Parent;
-use super::{Report, ReportOf};
+use super::ReportOf;
+use super::parts::{
+    Entry, Model, Node, Options, Parent, Registry, Search, lesser, option_builders,
+};
 use crate::control::{Error, Halt, Limits, Listener, Progress};
 use crate::model::{Cost, Heuristic, Problem};
 
@@ -151,12 +148,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
     ///
     /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
     /// or an invalid option. Reaching a limit is no error.
-    pub fn solve(
-        &mut self,
-        start: &P::State,
-        limits: &Limits,
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(start, limits, Listener::none())
+    pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
+        self.solve_with(start, limits, |_| {})
     }
 
     /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
@@ -168,9 +161,12 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
         &mut self,
         start: &P::State,
         limits: &Limits,
-        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(start, limits, Listener::new(&mut progress))
+        mut progress: impl FnMut(&Progress<ReportOf<P>>),
+    ) -> Result<ReportOf<P>, Error> {
+        let call = (start, limits, Listener::new(&mut progress));
+        Search::run((&self.model, &self.options), call, |search, h| {
+            beam_search(search, &mut self.nodes, start, h)
+        })
     }
 
     option_builders!();
@@ -179,20 +175,6 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
     /// freeing them never delays an answer.
     pub fn clear(&mut self) {
         self.nodes = Nodes::new();
-    }
-
-    fn call<'a>(
-        &'a mut self,
-        start: &P::State,
-        limits: &Limits,
-        listener: Listener<'a, ReportOf<P>>,
-    ) -> Result<ReportOf<P>, Error> {
-        let Self { model, options, nodes } = self;
-        model.with_stack_room(|| {
-            let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
-            let end = h.map_or(Ok(()), |h| beam_search(&mut search, nodes, start, h));
-            search.report(end, false)
-        })
     }
 }
 

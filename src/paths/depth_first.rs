@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use super::parts::options::{Options, option_builders};
-use super::parts::search::{Model, Search};
-use super::parts::stack::{OpenNode, Stack, Task};
-use super::parts::successors::{Evaluation, Parent};
-use super::parts::worker::{Worker, Workers};
-use super::{Report, ReportOf};
+use super::ReportOf;
+use super::parts::{
+    Evaluation, Model, OpenNode, Options, Parent, Search, Stack, Task, Worker, Workers,
+    option_builders,
+};
 use crate::control::{Error, Halt, Limits, Listener, Progress};
 use crate::model::{Heuristic, Problem};
 
@@ -88,12 +87,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     ///
     /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
     /// or an invalid option. Reaching a limit is no error.
-    pub fn solve(
-        &mut self,
-        start: &P::State,
-        limits: &Limits,
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(start, limits, Listener::none())
+    pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
+        self.solve_with(start, limits, |_| {})
     }
 
     /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
@@ -105,9 +100,13 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
         &mut self,
         start: &P::State,
         limits: &Limits,
-        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(start, limits, Listener::new(&mut progress))
+        mut progress: impl FnMut(&Progress<ReportOf<P>>),
+    ) -> Result<ReportOf<P>, Error> {
+        let call = (start, limits, Listener::new(&mut progress));
+        Search::run((&self.model, &self.options), call, |search, h| {
+            self.workers.begin_call(&mut search.meter)?;
+            self.workers.run(branch_and_bound, Task::root(start, h), search)
+        })
     }
 
     option_builders!();
@@ -122,23 +121,6 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     pub fn with_table_size(mut self, bytes: usize) -> Self {
         self.workers.table_size = bytes;
         self
-    }
-
-    fn call<'a>(
-        &'a mut self,
-        start: &P::State,
-        limits: &Limits,
-        listener: Listener<'a, ReportOf<P>>,
-    ) -> Result<ReportOf<P>, Error> {
-        let Self { model, options, workers } = self;
-        model.with_stack_room(|| {
-            let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
-            let end = h.map_or(Ok(()), |h| {
-                workers.begin_call(&mut search.meter)?;
-                workers.run(branch_and_bound, Task::root(start, h), &mut search)
-            });
-            search.report(end, false)
-        })
     }
 }
 

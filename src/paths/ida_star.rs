@@ -7,12 +7,10 @@ use std::fmt;
 
 use self::dive::{Dive, Frame, Sampler};
 use self::thresholds::Thresholds;
-use super::parts::options::{Options, option_builders};
-use super::parts::search::{Model, Search};
-use super::parts::stack::Task;
-use super::parts::successors::{Evaluation, Parent};
-use super::parts::worker::{Worker, Workers};
-use super::{Fate, Report, ReportOf};
+use super::parts::{
+    Evaluation, Model, Options, Parent, Search, Task, Worker, Workers, option_builders,
+};
+use super::{Fate, ReportOf};
 use crate::control::{Error, Halt, Limits, Listener, Progress, Schedule};
 use crate::model::{Cost, Heuristic, Problem};
 
@@ -90,7 +88,7 @@ fn pass<P: Problem, H: Heuristic<P::State, P::Cost>>(
             let mut dive = Dive::new(worker, checks_all, search);
             let (state, previous) = dive.path.last_two();
             search_below(search, &mut dive, &Frame(None), state, previous, costs)?;
-            for step in dive.deferred_path.into_iter().flatten().rev() {
+            while let Some(step) = worker.stack.detour.pop() {
                 worker.stack.path.push(step, search)?;
             }
             worker.stack.open.keep_order(first_deferred);
@@ -144,12 +142,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
     ///
     /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
     /// or an invalid option. Reaching a limit is no error.
-    pub fn solve(
-        &mut self,
-        start: &P::State,
-        limits: &Limits,
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(start, limits, Listener::none())
+    pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
+        self.solve_with(start, limits, |_| {})
     }
 
     /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
@@ -161,9 +155,12 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
         &mut self,
         start: &P::State,
         limits: &Limits,
-        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(start, limits, Listener::new(&mut progress))
+        mut progress: impl FnMut(&Progress<ReportOf<P>>),
+    ) -> Result<ReportOf<P>, Error> {
+        let call = (start, limits, Listener::new(&mut progress));
+        Search::run((&self.model, &self.options), call, |search, h| {
+            ida_star(search, &mut self.workers, start, h)
+        })
     }
 
     option_builders!();
@@ -194,20 +191,6 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
     pub fn with_table_size(mut self, bytes: usize) -> Self {
         self.workers.table_size = bytes;
         self
-    }
-
-    fn call<'a>(
-        &'a mut self,
-        start: &P::State,
-        limits: &Limits,
-        listener: Listener<'a, ReportOf<P>>,
-    ) -> Result<ReportOf<P>, Error> {
-        let Self { model, options, workers } = self;
-        model.with_stack_room(|| {
-            let (mut search, h) = Search::begin(model, options, start, limits, listener)?;
-            let end = h.map_or(Ok(()), |h| ida_star(&mut search, workers, start, h));
-            search.report(end, false)
-        })
     }
 }
 

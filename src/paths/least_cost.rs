@@ -2,12 +2,8 @@
 
 use std::fmt;
 
-use super::parts::best_first::BestFirst;
-use super::parts::bounds::Bounds;
-use super::parts::findings::Findings;
-use super::parts::options::{Options, option_builders};
-use super::parts::search::{Model, Search};
-use super::{Fate, PathObserver, Report, ReportOf, Status};
+use super::parts::{BestFirst, Bounds, Findings, Model, Options, Search, option_builders};
+use super::{Fate, PathObserver, ReportOf, Status};
 use crate::control::{Error, Halt, Limits, Listener, Meter, Progress, Stats};
 use crate::model::{Cost, Heuristic, Problem};
 
@@ -82,12 +78,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     ///
     /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
     /// or an invalid option. Reaching a limit is no error.
-    pub fn solve(
-        &mut self,
-        start: &P::State,
-        limits: &Limits,
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(Some(start), limits, Listener::none(), &mut ())
+    pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
+        self.solve_with(start, limits, |_| {})
     }
 
     /// [`solve`](Self::solve), telling `progress` of each better solution and of the bound.
@@ -99,8 +91,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         &mut self,
         start: &P::State,
         limits: &Limits,
-        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        mut progress: impl FnMut(&Progress<ReportOf<P>>),
+    ) -> Result<ReportOf<P>, Error> {
         self.call(Some(start), limits, Listener::new(&mut progress), &mut ())
     }
 
@@ -132,11 +124,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     ///
     /// [`Error::NothingToResume`] unless the last call ended as [`Status::Stopped`], and those of
     /// [`solve`](Self::solve).
-    pub fn resume(
-        &mut self,
-        limits: &Limits,
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
-        self.call(None, limits, Listener::none(), &mut ())
+    pub fn resume(&mut self, limits: &Limits) -> Result<ReportOf<P>, Error> {
+        self.resume_with(limits, |_| {})
     }
 
     /// [`resume`](Self::resume), telling `progress` of each better solution and of the bound.
@@ -147,8 +136,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     pub fn resume_with(
         &mut self,
         limits: &Limits,
-        mut progress: impl FnMut(&Progress<Report<P::State, P::Action, P::Cost>>),
-    ) -> Result<Report<P::State, P::Action, P::Cost>, Error> {
+        mut progress: impl FnMut(&Progress<ReportOf<P>>),
+    ) -> Result<ReportOf<P>, Error> {
         self.call(None, limits, Listener::new(&mut progress), &mut ())
     }
 

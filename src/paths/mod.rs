@@ -15,8 +15,8 @@ pub use beam::Beam;
 pub use depth_first::DepthFirst;
 pub use ida_star::IdaStar;
 pub use least_cost::LeastCost;
-pub use parts::observer::Fate;
-pub(crate) use parts::observer::PathObserver;
+pub use parts::Fate;
+pub(crate) use parts::PathObserver;
 pub use report::{PartialPath, Report, Solution, Status};
 
 use crate::model::Problem;

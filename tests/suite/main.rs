@@ -7,6 +7,7 @@ mod chess;
 mod examples;
 mod fifteen;
 mod games;
+mod layers;
 mod paths;
 mod tictactoe;
 mod tree;

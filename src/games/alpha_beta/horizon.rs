@@ -3,6 +3,7 @@
 use super::pass::{Node, Rules, Searcher};
 use super::value::{Value, Window};
 use crate::control::{Error, Halt, Recursion};
+use crate::games::parts::table::signature;
 use crate::model::{Game, Heuristic, Score};
 
 impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
@@ -54,7 +55,17 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
             return self.on_new_segment(|this| this.quiesce(node, estimate, window, plies));
         }
         self.expand()?;
-        let ply = node.ply + 1;
+        let (ply, visit) = (
+            node.ply + 1,
+            self.repetitions
+                .as_mut()
+                .map(|path| {
+                    let signature = signature(state);
+                    path.enter(signature, node.ply, &mut self.meter.memory)
+                        .map(|outside| (signature, outside))
+                })
+                .transpose()?,
+        );
         for mv in game.noisy_moves(state) {
             window.alpha = window.alpha.max(best.score);
             self.meter.generate()?;
@@ -72,6 +83,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
             if best.score >= window.beta {
                 break;
             }
+        }
+        if let (Some(path), Some((signature, outside))) = (&mut self.repetitions, visit) {
+            path.leave(signature, node.ply, outside);
         }
         Ok(best)
     }

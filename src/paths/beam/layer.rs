@@ -5,11 +5,7 @@ use std::collections::BinaryHeap;
 
 use crate::control::Halt;
 use crate::model::{Cost, Problem};
-use crate::paths::parts::lesser;
-use crate::paths::parts::open_list::Entry;
-use crate::paths::parts::registry::{Node, Registry};
-use crate::paths::parts::search::Search;
-use crate::paths::parts::successors::Evaluation;
+use crate::paths::parts::{Entry, Evaluation, Node, Registry, Search, lesser};
 use crate::util::{Memory, OutOfMemory};
 
 pub struct NextLayer<P: Problem> {

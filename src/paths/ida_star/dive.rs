@@ -10,11 +10,9 @@
 
 use crate::control::{Halt, stack_pointer};
 use crate::model::{Cost, Problem};
-use crate::paths::parts::findings::{Ancestor, Ancestors, UNSTAMPED};
-use crate::paths::parts::path::{Path, Step};
-use crate::paths::parts::search::Search;
-use crate::paths::parts::stack::{OpenNode, OpenNodes};
-use crate::paths::parts::worker::Worker;
+use crate::paths::parts::{
+    Ancestor, Ancestors, OpenNode, OpenNodes, Path, Search, Stack, Step, UNSTAMPED, Worker,
+};
 
 /// About the most that a dive's frames and states take. It is too little to count as memory.
 const DIVE_BYTES: usize = 32 << 10;
@@ -33,8 +31,8 @@ impl<'a, P: Problem> Frame<'a, P> {
 pub struct Dive<'w, P: Problem> {
     /// The way to the top of the dive.
     pub path: &'w Path<P>,
-    /// The way on from there to the first node that was deferred, the last step first.
-    pub deferred_path: Option<Vec<Step<P>>>,
+    detour: &'w mut Vec<Step<P>>,
+    has_deferred: bool,
     open: &'w mut OpenNodes<P>,
     /// Frames below this address defer their children. Once any has, all do.
     stack_end: usize,
@@ -47,18 +45,18 @@ impl<'w, P: Problem> Dive<'w, P> {
     #[inline(always)]
     pub fn new<H>(worker: &'w mut Worker<P>, defers_all: bool, search: &Search<P, H>) -> Self {
         let (is_alone, has_table) = (worker.seat.is_none(), worker.table.is_on());
-        let (path, open) = (&worker.stack.path, &mut worker.stack.open);
+        let Stack { path, open, detour, .. } = &mut worker.stack;
         let room = DIVE_BYTES / (1 + search.heap_bytes(path.last_two().0) / 128);
         let stack_end = if defers_all { usize::MAX } else { stack_pointer().saturating_sub(room) };
-        Self { path, deferred_path: None, open, stack_end, is_alone, has_table }
+        Self { path, detour, has_deferred: false, open, stack_end, is_alone, has_table }
     }
 
     /// Call before listing a state's actions.
     #[inline(always)]
     pub fn expand<H>(&mut self, search: &mut Search<P, H>) -> Result<(), Halt> {
-        // Threads talk only between dives. One thread does not end a dive here, since polls come
-        // by the clock, and its counts must be the same on every run.
-        if search.expand()? && !self.is_alone {
+        // Threads talk, and samples begin, only between dives. The counts of a single thread must
+        // not depend on the clock.
+        if search.expand()? && (!self.is_alone || search.meter.is_fixed_poll()) {
             self.stack_end = usize::MAX;
         }
         Ok(())
@@ -93,7 +91,9 @@ impl<'w, P: Problem> Dive<'w, P> {
     ) -> Result<(), Halt> {
         self.stack_end = usize::MAX;
         let copy = |(_, action, state): Ancestor<P>| (state.clone(), action.cloned());
-        self.deferred_path.get_or_insert_with(|| parent.chain().map(copy).collect());
+        if !std::mem::replace(&mut self.has_deferred, true) {
+            self.detour.extend(parent.chain().map(copy));
+        }
         let depth = self.path.len() + parent.chain().count();
         child.map_or(Ok(()), |child| self.open.push(OpenNode::new(child, costs, depth), search))
     }

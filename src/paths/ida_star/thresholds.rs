@@ -2,8 +2,7 @@
 //! [`Schedule`](crate::control::Schedule) asks for a leap.
 
 use crate::model::Cost;
-use crate::paths::parts::bounds::Bounds;
-use crate::paths::parts::lesser;
+use crate::paths::parts::{Bounds, lesser};
 
 pub struct Thresholds<C> {
     /// The lowest threshold that reaches a new node.

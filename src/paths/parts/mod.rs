@@ -12,19 +12,28 @@
 //! | [`path`], [`stack`] | depth-first search: the way here with its cycle check, and the nodes to visit |
 //! | [`work_sharing`], [`worker`] | a depth-first pass on any number of threads |
 
-pub(super) mod best_first;
-pub(super) mod bounds;
-pub(super) mod findings;
-pub(super) mod observer;
-pub(super) mod open_list;
-pub(super) mod options;
-pub(super) mod path;
-pub(super) mod registry;
-pub(super) mod search;
-pub(super) mod stack;
-pub(super) mod successors;
-pub(super) mod work_sharing;
-pub(super) mod worker;
+mod best_first;
+mod bounds;
+mod findings;
+mod observer;
+mod open_list;
+mod options;
+mod path;
+mod registry;
+mod search;
+mod stack;
+mod successors;
+mod work_sharing;
+mod worker;
+
+pub(super) use self::findings::{Ancestor, Ancestors, Findings, UNSTAMPED};
+pub use self::observer::{Fate, PathObserver};
+pub(super) use self::options::{KnownSolution, Options, option_builders};
+pub(super) use self::stack::{OpenNode, OpenNodes, Stack, Task};
+pub(super) use self::{best_first::BestFirst, bounds::Bounds, open_list::Entry};
+pub(super) use self::{path::Path, path::Step, registry::Node, registry::Registry};
+pub(super) use self::{search::Model, search::Search, worker::Worker, worker::Workers};
+pub(super) use successors::{Evaluation, Parent};
 
 /// `Ord::min` for costs, which are never NaN by the time they are compared.
 #[inline]

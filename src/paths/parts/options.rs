@@ -172,7 +172,7 @@ macro_rules! option_builders {
         {
             let actions = actions.into_iter().collect();
             self.options.known =
-                Some(super::parts::options::KnownSolution { actions, is_same: PartialEq::eq });
+                Some(super::parts::KnownSolution { actions, is_same: PartialEq::eq });
             self
         }
 

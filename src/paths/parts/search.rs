@@ -45,6 +45,22 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
         Self { model, meter, bounds, findings, has_polled: false, listener }
     }
 
+    /// A whole call of an engine that cannot be resumed. `algorithm` gets the estimate of `start`.
+    pub fn run(
+        (model, options): (&'a Model<P, H>, &Options<P>),
+        (start, limits, listener): (&P::State, &Limits, Listener<'a, ReportOf<P>>),
+        algorithm: impl FnOnce(&mut Self, P::Cost) -> Result<(), Halt>,
+    ) -> Result<ReportOf<P>, Error>
+    where
+        H: Heuristic<P::State, P::Cost>,
+    {
+        model.with_stack_room(|| {
+            let (mut search, h) = Self::begin(model, options, start, limits, listener)?;
+            let end = h.map_or(Ok(()), |h| algorithm(&mut search, h));
+            search.report(end, false)
+        })
+    }
+
     /// Begins a call by settling all that needs no expansion, and so no budget. Also gives the
     /// estimate of `start`, if there is still something to search for.
     pub fn begin(

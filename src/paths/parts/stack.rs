@@ -81,13 +81,16 @@ impl<P: Problem> OpenNodes<P> {
 pub struct Stack<P: Problem> {
     pub open: OpenNodes<P>,
     pub path: Path<P>,
+    /// The steps, last first, that a recursion took beyond `path` to the nodes that it pushed.
+    pub detour: Vec<Step<P>>,
     /// No solution in what is left, the latest node included, costs less.
     pub lowest_f: P::Cost,
 }
 
 impl<P: Problem> Stack<P> {
     pub fn new() -> Self {
-        Self { open: OpenNodes(Vec::new()), path: Path::new(), lowest_f: P::Cost::INFINITY }
+        let (open, path) = (OpenNodes(Vec::new()), Path::new());
+        Self { open, path, detour: Vec::new(), lowest_f: P::Cost::INFINITY }
     }
 
     #[inline(always)]
@@ -119,6 +122,7 @@ impl<P: Problem> Stack<P> {
         while self.pop(search).is_some() {}
         self.lowest_f = task.lowest_f;
         self.path.truncate(0, search);
+        self.detour.clear();
         for step in task.ancestors.into_iter().rev() {
             self.path.push(step, search)?;
         }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use spielbaum::{AlphaBeta, CancelToken, Limits, Minimax, Player, Solver, StopReason};
 
 use super::{ENGINES, Engine, Rules, Spot, end, max, min, turn};
+use crate::paths::limits::TurnsSlow;
 use crate::paths::scramble;
 
 /// Three moves a position, for `plies`; the low byte of a position is its ply.
@@ -79,6 +80,25 @@ fn an_estimate_slower_than_the_whole_budget_is_asked_once() {
             && decision.stopped() == Some(StopReason::Time)));
     }
     assert_eq!(calls.load(Relaxed), 3);
+}
+
+#[test]
+fn a_time_limit_is_met_within_one_call_that_turns_slow() {
+    let (game, limits) = (&Rules::new(bushy(200)), &Limits::none().with_time(TurnsSlow::LIMIT));
+    let run = |threads: usize| {
+        let calls = TurnsSlow::default();
+        let slow = |_: &u64| {
+            calls.call();
+            0
+        };
+        let decision = match threads {
+            0 => Minimax::new(game, slow).with_depth(50).search(&0, limits),
+            _ => AlphaBeta::new(game, slow).with_threads(threads).search(&0, limits),
+        };
+        assert_eq!(decision.unwrap().stopped(), Some(StopReason::Time));
+        assert!((1..=3 * threads.max(1)).contains(&calls.slow_calls()), "{threads}");
+    };
+    thread::scope(|scope| (0..3).for_each(|threads| drop(scope.spawn(move || run(threads)))));
 }
 
 #[test]

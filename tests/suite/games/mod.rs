@@ -6,6 +6,7 @@ mod limits;
 mod options;
 mod oracle;
 mod pins;
+mod stack;
 
 use std::ops::RangeInclusive;
 

@@ -1,58 +1,98 @@
 //! Quiescence, draws by repetition, and strength.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use proptest::prelude::*;
-use spielbaum::{Error, Limits, Strength};
+use spielbaum::{AlphaBeta, Error, Heuristic, Limits, Strength};
 
 use super::oracle::{Links, Rank, choose, ended, games, rank_of};
 use super::{Rules, Spot, end, max, min};
 use crate::seeded;
 
-fn with_quiescence(spots: &[Spot], state: u64, ply: u32, depth: u32, extra: u32) -> Rank {
-    let spot = &spots[state as usize];
-    let deeper = |next: &u64| with_quiescence(spots, *next, ply + 1, depth, extra);
-    match spot.payoff {
-        Some(payoff) => ended(payoff, ply),
-        None if ply < depth => choose(spot.to_move, spot.moves.iter().map(deeper)),
-        None => choose(
+/// The definition of a score, with quiescence and repetition.
+struct Definition<'a> {
+    spots: &'a [Spot],
+    depth: u32,
+    quiescence: u32,
+    /// How many positions came before the search.
+    played: usize,
+}
+
+impl Definition<'_> {
+    /// The last of `path` is the position.
+    fn rank(&self, path: &mut Vec<u64>) -> Rank {
+        let (&state, before) = path.split_last().unwrap();
+        let (spot, ply) = (&self.spots[state as usize], (before.len() - self.played) as u32);
+        let (moves, stand_pat) = match spot.payoff {
+            Some(payoff) => return ended(payoff, ply),
+            None if ply > 0 && before.contains(&state) => return ended(0, 0),
+            None if ply < self.depth => (&spot.moves[..], None),
+            None if ply < self.depth + self.quiescence => (&spot.noisy[..], Some(spot.estimate)),
+            None => (&[][..], Some(spot.estimate)),
+        };
+        let after = |&next: &u64| {
+            path.push(next);
+            (self.rank(path), path.pop()).0
+        };
+        choose(
             spot.to_move,
-            spot.noisy.iter().filter(|_| ply < depth + extra).map(deeper).chain([(
-                0,
-                spot.estimate,
-                0,
-            )]),
-        ),
+            moves.iter().map(after).chain(stand_pat.map(|estimate| (0, estimate, 0))),
+        )
     }
 }
 
-/// The last of `path` is the position, and the first `played` came before the search.
-fn with_repetition(spots: &[Spot], path: &mut Vec<u64>, played: usize) -> Rank {
-    let (&state, before) = path.split_last().unwrap();
-    let (spot, ply) = (&spots[state as usize], before.len() - played);
-    match spot.payoff {
-        Some(payoff) => ended(payoff, ply as u32),
-        None if ply > 0 && before.contains(&state) => ended(0, 0),
-        None => choose(
-            spot.to_move,
-            spot.moves.iter().map(|&next| {
-                path.push(next);
-                let rank = with_repetition(spots, path, played);
-                path.pop();
-                rank
-            }),
-        ),
+/// The estimate of a game, which it corrects step by step, and counts how often.
+struct Incremental<'a>(&'a [Spot], &'a AtomicU64);
+
+impl Heuristic<u64, i32> for Incremental<'_> {
+    fn estimate(&self, &state: &u64) -> i32 {
+        assert!(self.0[state as usize].payoff.is_none(), "a finished game was estimated");
+        self.0[state as usize].estimate
     }
+
+    fn update(&self, parent: &u64, parent_estimate: i32, child: &u64) -> i32 {
+        assert!(self.0[*parent as usize].moves.contains(child));
+        self.1.fetch_add(1, Relaxed);
+        parent_estimate + self.estimate(child) - self.estimate(parent)
+    }
+}
+
+#[test]
+fn a_heuristics_own_update_gives_the_same_scores() {
+    let updates = AtomicU64::new(0);
+    proptest!(seeded(300), |(spots in games(Links::NextLayer, 8, 4), depth in 1..7_u32, quiescence in 0..3_u32, threads in 1..3_usize)| {
+        let engine = AlphaBeta::new(Rules::listed(spots.clone()), Incremental(&spots, &updates));
+        let mut engine = engine.with_depth(depth).with_quiescence(quiescence).with_threads(threads);
+        let truth = Definition { spots: &spots, depth, quiescence, played: 0 }.rank(&mut vec![0]);
+        prop_assert_eq!(rank_of(engine.search(&0, &Limits::none()).unwrap().score()), truth);
+    });
+    assert!(updates.into_inner() > 1000);
 }
 
 proptest! {
     #![proptest_config(seeded(500))]
 
     #[test]
-    fn quiescence_follows_noisy_moves(spots in games(Links::NextLayer, 8, 4), depth in 1..5_u32, extra in 0..5_u32) {
+    fn quiescence_follows_noisy_moves(spots in games(Links::NextLayer, 8, 4), depth in 1..5_u32, quiescence in 0..5_u32, threads in 1..4_usize) {
         let game = Rules::listed(spots.clone());
-        let decision = game.alpha_beta().with_depth(depth).with_quiescence(extra).search(&0, &Limits::none()).unwrap();
-        prop_assert_eq!(rank_of(decision.score()), with_quiescence(&spots, 0, 0, depth, extra));
+        let mut engine = game.alpha_beta().with_depth(depth).with_quiescence(quiescence).with_threads(threads);
+        let truth = Definition { spots: &spots, depth, quiescence, played: 0 }.rank(&mut vec![0]);
+        prop_assert_eq!(rank_of(engine.search(&0, &Limits::none()).unwrap().score()), truth);
+    }
+
+    /// With no table, since in such games that may see beyond the depth.
+    #[test]
+    fn quiescence_meets_repetitions(
+        spots in games(Links::Anywhere, 4, 3),
+        history in prop::collection::vec(0..10_u64, 0..3),
+        (depth, quiescence, threads) in (1..5_u32, 0..5_u32, 1..3_usize),
+    ) {
+        let game = Rules::listed(spots.clone());
+        let mut engine = game.alpha_beta().with_depth(depth).with_quiescence(quiescence).with_threads(threads).with_table_size(0);
+        engine.set_history(&history);
+        let truth = Definition { spots: &spots, depth, quiescence, played: history.len() }.rank(&mut [&history[..], &[0]].concat());
+        prop_assert_eq!(rank_of(engine.search(&0, &Limits::none()).unwrap().score()), truth);
     }
 
     #[test]
@@ -66,9 +106,9 @@ proptest! {
         for (state, history) in calls {
             engine.set_history(&history);
             let decision = engine.search(&state, &Limits::none()).unwrap();
-            let truth = with_repetition(&spots, &mut [&history[..], &[state]].concat(), history.len());
-            prop_assert_eq!((decision.score().value(), decision.is_exact()), (truth.1, true));
-            prop_assert!(truth.1.abs() > 1 || spots.iter().any(|spot| spot.payoff.is_some_and(|payoff| payoff.abs() > 1)) || rank_of(decision.score()) == truth);
+            let definition = Definition { spots: &spots, depth: 99, quiescence: 0, played: history.len() };
+            let truth = definition.rank(&mut [&history[..], &[state]].concat());
+            prop_assert_eq!((rank_of(decision.score()), decision.is_exact()), (truth, true));
         }
     }
 }

@@ -4,9 +4,10 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use spielbaum::{Game, Limits, Outcome, Player, Score, Solver};
+use spielbaum::{Game, Limits, Minimax, Outcome, Player, Score, Solver, StopReason};
 
 use super::{ENGINES, Engine, Rules, Spot, end, turn};
+use crate::paths::scramble;
 use crate::seeded;
 
 /// Orders as scores must: the winner's sign, the margin or estimate, and then the haste.
@@ -166,6 +167,27 @@ proptest! {
     }
 
     #[test]
+    fn every_memory_limit_is_kept(spots in games(Links::NextLayer, 6, 4), first in 0..700_usize) {
+        let (game, mut oracle) = (Rules::listed(spots.clone()), Oracle(&spots, HashMap::new()));
+        let mut has_finished = [false; 6];
+        // From nothing to more than the smallest table and the stacks of three threads.
+        for bytes in (0..16).map(|step| first + 700 * step * step) {
+            let limits = Limits::none().with_memory(bytes);
+            for (engine, has_finished) in ENGINES.into_iter().zip(&mut has_finished) {
+                let decision = engine.search(&game, Some(5), &limits).unwrap();
+                prop_assert!(decision.stats().peak_memory() <= bytes && spots[0].moves.contains(&decision.line()[0]));
+                prop_assert!(decision.stopped().is_none_or(|reason| reason == StopReason::Memory));
+                *has_finished = decision.stopped().is_none();
+                prop_assert_eq!(rank_of(decision.score()), oracle.score(0, if *has_finished { 5 } else { decision.depth() }));
+            }
+            let verdict = Solver::new(&game).with_threads(1 + bytes % 2).solve(&0, &limits).unwrap();
+            prop_assert!(verdict.stats().peak_memory() <= bytes && verdict.range().contains(&oracle.score(0, FOR_EVER).1));
+            has_finished[5] = verdict.payoff().is_some();
+        }
+        prop_assert_eq!(has_finished, [true; 6]);
+    }
+
+    #[test]
     fn analysis_gives_every_move_its_own_score(spots in games(Links::NextLayer, 6, 4), depth in 1..8_u32) {
         let (game, mut oracle) = (Rules::listed(spots.clone()), Oracle(&spots, HashMap::new()));
         for nodes in 0.. {
@@ -254,6 +276,21 @@ proptest! {
 
 proptest! {
     #![proptest_config(seeded(4))]
+
+    /// Lines seldom meet, so the solver comes to leave its table out of the last plies.
+    #[test]
+    fn large_trees(seed: u64, threads in 1..3_usize) {
+        let game = Rules::new(move |state| {
+            let (ply, random) = (state & 0xff, scramble(state ^ seed));
+            let moves: Vec<_> = (0..2 + random % 3).map(|mv| scramble(random ^ mv) << 8 | (ply + 1)).collect();
+            let to_move = if (ply % 2 == 0) == (random >> 60 > 1) { Player::Max } else { Player::Min };
+            if ply == 12 || (ply > 8 && random >> 56 < 9) { end((random >> 32) as i32 % 40) } else { turn(to_move, &moves) }
+        });
+        let payoff_of = |state| Minimax::new(&game, game.estimate()).with_pruning(true).search(&state, &Limits::none()).unwrap().score().value();
+        let verdict = Solver::new(&game).with_threads(threads).solve(&0, &Limits::none()).unwrap();
+        prop_assert_eq!(verdict.payoff(), Some(payoff_of(0)));
+        prop_assert_eq!(verdict.payoff(), verdict.best_move().map(|&next| payoff_of(next)));
+    }
 
     /// Large enough for the table to grow and overflow, and for threads to meet.
     #[test]

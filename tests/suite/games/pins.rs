@@ -2,8 +2,9 @@
 //! timing anything. A change that lowers them may move the pins.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
-use spielbaum::{AlphaBeta, Limits, Minimax, Player, Solver, Stats};
+use spielbaum::{AlphaBeta, CancelToken, Limits, Minimax, Player, Solver, Stats};
 
 use super::{Rules, Spot, end, turn};
 use crate::paths::scramble;
@@ -38,46 +39,47 @@ fn alpha_beta_makes_so_many_nodes() {
     let (narrow, wide, none) = (lattice(14, 4, 1000), lattice(10, 14, 1000), Limits::none());
     let search = |mut engine: AlphaBeta<_, _>| counts(engine.search(&0, &none).unwrap().stats());
     let mut reused = narrow.alpha_beta().with_depth(7);
-    let found = [
-        search(narrow.alpha_beta()),
-        search(narrow.alpha_beta().with_depth(7)),
-        search(narrow.alpha_beta().with_depth(7).with_table_size(0)),
-        search(narrow.alpha_beta().with_depth(5).with_quiescence(2)),
-        search(narrow.alpha_beta().with_depth(7).with_repetition_draws(true)),
-        search(wide.alpha_beta().with_depth(5)),
-        counts(reused.analyse(&0, &none.clone().with_nodes(1 << 30)).unwrap().stats()),
-        search(reused),
-    ];
-    assert_eq!(
-        found,
-        [
-            [8713, 23242],
-            [314, 790],
-            [402, 1076],
-            [149, 307],
-            [290, 725],
-            [408, 2278],
-            [564, 1419],
-            [58, 166]
-        ]
-    );
+    let to_depth = |plies| narrow.alpha_beta().with_depth(plies);
+    let analysis = reused.analyse(&0, &none.clone().with_nodes(1 << 30)).unwrap();
+    for (name, found, expanded_and_generated) in [
+        ("to the end", search(narrow.alpha_beta()), [8713, 23242]),
+        ("to depth 7", search(to_depth(7)), [314, 790]),
+        ("with no table", search(to_depth(7).with_table_size(0)), [402, 1076]),
+        ("with quiescence", search(to_depth(5).with_quiescence(2)), [149, 307]),
+        ("with repetition draws", search(to_depth(7).with_repetition_draws(true)), [290, 725]),
+        ("with enough moves for killers", search(wide.alpha_beta().with_depth(5)), [408, 2278]),
+        ("an analysis under a limit", counts(analysis.stats()), [564, 1419]),
+        ("a search after that", search(reused), [58, 166]),
+    ] {
+        assert_eq!(found, expanded_and_generated, "{name}");
+    }
+}
+
+#[test]
+fn a_limit_that_is_not_reached_changes_no_count() {
+    let game = lattice(14, 4, 1000);
+    let limits = Limits::none().with_nodes(1 << 30).with_cancel(CancelToken::new());
+    let found = [Limits::none(), limits.with_time(Duration::from_secs(3600))].map(|limits| {
+        let decision = game.alpha_beta().with_depth(7).search(&0, &limits).unwrap();
+        (counts(decision.stats()), counts(Solver::new(&game).solve(&0, &limits).unwrap().stats()))
+    });
+    assert_eq!(found[0], found[1]);
 }
 
 #[test]
 fn the_solver_makes_so_many_nodes() {
     let (game, none) = (lattice(18, 4, 100_000), Limits::none());
     let mut solver = Solver::new(&game);
-    let found = [
-        solver.solve_outcome(&0, &none),
-        solver.solve(&0, &none),
-        solver.solve(&0, &none),
-        solver.solve(&game.0(0).moves[1], &none),
-        Solver::new(&game).with_table_size(1 << 14).solve(&0, &none),
-    ];
-    assert_eq!(
-        found.map(|verdict| counts(verdict.unwrap().stats())),
-        [[1084, 4029], [2168, 8394], [0, 0], [1, 4], [3406, 12915]]
-    );
+    let mut small = Solver::new(&game).with_table_size(1 << 14);
+    for (name, verdict, expanded_and_generated) in [
+        ("the outcome", solver.solve_outcome(&0, &none), [1084, 4029]),
+        ("then the pay-off", solver.solve(&0, &none), [2168, 8394]),
+        ("the same again", solver.solve(&0, &none), [0, 0]),
+        ("then a child", solver.solve(&game.0(0).moves[1], &none), [1, 4]),
+        ("afresh, with a small table", small.solve(&0, &none), [3406, 12915]),
+    ] {
+        assert_eq!(counts(verdict.unwrap().stats()), expanded_and_generated, "{name}");
+    }
 }
 
 #[test]
@@ -99,7 +101,7 @@ fn the_solver_closes_in_on_a_pay_off_from_either_side() {
     };
     let unknown = || i32::MIN..=i32::MAX;
     let found = [narrowings(100, unknown()), narrowings(100, -20..=150), narrowings(-3, -99..=99)];
-    assert_eq!(found, [16, 16, 3]);
+    assert_eq!(found, [16, 16, 3], "searches: with no range, far from a draw, and near one");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use spielbaum::{CancelToken, Limits, Status, StopReason};
+use spielbaum::{CancelToken, DepthFirst, IdaStar, Limits, Problem, Status, StopReason};
 
 use super::{ENGINES, Engine, Graph, Options, bushy, endless};
 
@@ -71,22 +71,132 @@ fn what_states_own_counts_against_the_memory_limit() {
     }
 }
 
+/// Turns slow after so many calls that the search has settled into its fastest pace. Three slow
+/// calls on a thread pass the [`LIMIT`](Self::LIMIT).
+#[derive(Default)]
+pub struct TurnsSlow(AtomicU64);
+
+impl TurnsSlow {
+    pub const LIMIT: Duration = Duration::from_secs(3);
+    const QUICK_CALLS: u64 = 20_000;
+
+    pub fn call(&self) {
+        if self.0.fetch_add(1, Relaxed) >= Self::QUICK_CALLS {
+            thread::sleep(Self::LIMIT / 3);
+        }
+    }
+
+    pub fn slow_calls(&self) -> usize {
+        self.0.load(Relaxed).saturating_sub(Self::QUICK_CALLS) as usize
+    }
+}
+
 #[test]
 fn a_time_limit_is_met_within_one_call_that_turns_slow() {
-    for engine in ENGINES {
-        let slow_calls = Arc::new(AtomicU64::new(0));
-        let (calls, counter) = (AtomicU64::new(0), Arc::clone(&slow_calls));
+    let run = |engine: Engine| {
+        let calls = Arc::new(TurnsSlow::default());
+        let counter = Arc::clone(&calls);
         let graph = bushy().estimated(move |_| {
-            if calls.fetch_add(1, Relaxed) > 5_000 {
-                counter.fetch_add(1, Relaxed);
-                thread::sleep(Duration::from_millis(30));
-            }
+            counter.call();
             0
         });
-        let report =
-            engine.solve(&graph, &Limits::none().with_time(Duration::from_millis(100))).unwrap();
+        let report = engine.solve(&graph, &Limits::none().with_time(TurnsSlow::LIMIT)).unwrap();
         assert_eq!(report.status(), Status::Stopped(StopReason::Time));
-        assert!(slow_calls.load(Relaxed) <= 4 * engine.threads() as u64, "{engine:?}");
+        assert!((1..=3 * engine.threads()).contains(&calls.slow_calls()), "{engine:?}");
+    };
+    thread::scope(|scope| {
+        ENGINES.into_iter().for_each(|engine| drop(scope.spawn(move || run(engine))))
+    });
+}
+
+#[test]
+fn actions_that_a_cancel_cuts_short_prove_nothing() {
+    for (engine, has_detour) in
+        ENGINES.into_iter().flat_map(|engine| [(engine, false), (engine, true)])
+    {
+        let token = CancelToken::new();
+        let switch = token.clone();
+        let graph = Graph::new(9, move |state| match state {
+            0 => [(1, 1_u32)].into_iter().chain(has_detour.then_some((9, 10))).collect(),
+            _ => {
+                switch.cancel();
+                Vec::new()
+            }
+        });
+        let report = engine.solve(&graph, &Limits::none().with_cancel(token)).unwrap();
+        assert_eq!(report.status(), Status::Stopped(StopReason::Cancelled), "{engine:?}");
+        assert!(report.lower_bound() <= 1);
+    }
+}
+
+#[test]
+fn a_slow_progress_closure_stalls_no_other_worker() {
+    let (caller, others_calls) = (thread::current().id(), Arc::new(AtomicU64::new(0)));
+    let counter = Arc::clone(&others_calls);
+    let graph = bushy().estimated(move |_| {
+        counter.fetch_add(u64::from(thread::current().id() != caller), Relaxed);
+        0
+    });
+    // So high that every subtree which is handed over is as good as endless.
+    let (token, options) = (CancelToken::new(), Options { ceiling: Some(2000), ..Options::NONE });
+    let (engine, mut made) = (Engine::DepthFirst { threads: 2, table: 0 }, 0);
+    let limits = Limits::none().with_cancel(token.clone()).with_time(Duration::from_secs(60));
+    let _ = engine.solve_with(&graph, &options, &limits, &mut |_| {
+        let before = others_calls.load(Relaxed);
+        thread::sleep(Duration::from_millis(200));
+        made = others_calls.load(Relaxed) - before;
+        // A helper that waited for this closure would stop at its next poll.
+        if made > 20_000 {
+            token.cancel();
+        }
+    });
+    assert!(made > 20_000);
+}
+
+/// A corridor that counts how often its steps are copied. `.1` adds ever cheaper ways out.
+struct Corridor(AtomicU64, bool);
+
+struct Stride<'a>(&'a AtomicU64, bool);
+
+impl Clone for Stride<'_> {
+    fn clone(&self) -> Self {
+        self.0.fetch_add(1, Relaxed);
+        Self(self.0, self.1)
+    }
+}
+
+const CORRIDOR: u32 = 80_000;
+
+impl<'a> Problem for &'a Corridor {
+    type State = u32;
+    type Action = Stride<'a>;
+    type Cost = u32;
+
+    fn actions(&self, _: &u32) -> impl IntoIterator<Item = Stride<'a>> {
+        self.1.then_some(Stride(&self.0, true)).into_iter().chain([Stride(&self.0, false)])
+    }
+
+    fn apply(&self, &at: &u32, &Stride(_, leaves): &Stride) -> (u32, u32) {
+        if leaves { (CORRIDOR, 2 * (CORRIDOR - at)) } else { (at + 1, 1) }
+    }
+
+    fn is_goal(&self, &at: &u32) -> bool {
+        at == CORRIDOR
+    }
+}
+
+#[test]
+fn threads_copy_a_long_path_in_linear_time() {
+    let (exact, limits) = (|at: &u32| CORRIDOR - at, Limits::none().with_nodes(1 << 40));
+    for has_exits in [false, true] {
+        let corridor = Corridor(AtomicU64::new(0), has_exits);
+        for report in [
+            IdaStar::new(&corridor, exact).with_threads(2).solve(&0, &limits),
+            DepthFirst::new(&corridor, exact).with_threads(2).solve(&0, &limits),
+        ] {
+            assert_eq!(report.unwrap().lower_bound(), CORRIDOR);
+        }
+        assert!(corridor.0.load(Relaxed) < 200 * u64::from(CORRIDOR), "{:?}", corridor.0);
     }
 }
 

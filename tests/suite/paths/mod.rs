@@ -1,11 +1,13 @@
 //! The engines for problems, all driven through one kind of graph.
 
 mod cases;
-mod limits;
+mod ida_star;
+pub mod limits;
 mod options;
 mod oracle;
 mod pins;
 mod reuse;
+mod stack;
 
 use spielbaum::{
     Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report, Status,
@@ -102,17 +104,20 @@ impl<C: Cost> Problem for Graph<C> {
 pub enum Engine {
     LeastCost,
     IdaStar { threads: usize },
+    IdaStarWithTable { threads: usize, table: usize },
     DepthFirst { threads: usize, table: usize },
     Beam,
 }
 
-pub const ENGINES: [Engine; 8] = [
+pub const ENGINES: [Engine; 10] = [
     Engine::LeastCost,
     Engine::IdaStar { threads: 1 },
+    Engine::IdaStarWithTable { threads: 1, table: 1 << 20 },
     Engine::DepthFirst { threads: 1, table: 0 },
     Engine::DepthFirst { threads: 1, table: 1 << 20 },
     Engine::Beam,
     Engine::IdaStar { threads: 3 },
+    Engine::IdaStarWithTable { threads: 2, table: 400 },
     Engine::DepthFirst { threads: 2, table: 0 },
     Engine::DepthFirst { threads: 3, table: 3000 },
 ];
@@ -135,13 +140,15 @@ impl<C> Options<C> {
 impl Engine {
     pub fn threads(self) -> usize {
         match self {
-            Self::IdaStar { threads } | Self::DepthFirst { threads, .. } => threads,
+            Self::IdaStar { threads }
+            | Self::IdaStarWithTable { threads, .. }
+            | Self::DepthFirst { threads, .. } => threads,
             _ => 1,
         }
     }
 
     pub fn has_weight(self) -> bool {
-        matches!(self, Self::LeastCost | Self::IdaStar { .. })
+        matches!(self, Self::LeastCost | Self::IdaStar { .. } | Self::IdaStarWithTable { .. })
     }
 
     pub fn solve<C: TestCost>(self, graph: &Graph<C>, limits: &Limits) -> Result<Found<C>, Error> {
@@ -173,6 +180,10 @@ impl Engine {
             Self::LeastCost => solve!(LeastCost::new(graph, estimate), weight => with_weight),
             Self::IdaStar { threads } => {
                 solve!(IdaStar::new(graph, estimate).with_threads(threads), weight => with_weight)
+            }
+            Self::IdaStarWithTable { threads, table } => {
+                let engine = IdaStar::new(graph, estimate).with_threads(threads);
+                solve!(engine.with_table_size(table), weight => with_weight)
             }
             Self::DepthFirst { threads, table } => {
                 solve!(

@@ -1,8 +1,11 @@
 //! Every engine, with every option and at every budget, against Bellman-Ford on random graphs.
 
-use proptest::prelude::*;
-use spielbaum::{LeastCost, Limits, Status, StopReason};
+use std::cell::{Cell, RefCell};
 
+use proptest::prelude::*;
+use spielbaum::{CancelToken, LeastCost, Limits, Status, StopReason};
+
+use super::ida_star::padded;
 use super::{ENGINES, Edge, Engine, Found, Graph, Options, TestCost, scramble};
 use crate::seeded;
 
@@ -202,6 +205,21 @@ proptest! {
     }
 
     #[test]
+    fn ida_star_with_its_checks_relaxed(recipe in recipes(), share in 0.0..1.0) {
+        let (graph, optimum) = recipe.graph(|units| units);
+        let graph = padded(graph);
+        let options = Options { known: None, ..recipe.options(&graph, |units| units) };
+        for engine in ENGINES.into_iter().filter(|engine| engine.has_weight()) {
+            let solve = |limits| engine.solve_with(&graph, &options, &limits, &mut |_| {}).unwrap();
+            let whole = solve(Limits::none());
+            let stopped = solve(Limits::none().with_nodes((whole.stats().expanded() as f64 * share) as u64));
+            for report in [whole, stopped] {
+                check_report(&report, optimum, &options, options.weight.unwrap_or(1.0));
+            }
+        }
+    }
+
+    #[test]
     fn every_memory_limit_is_kept(recipe in recipes(), bytes in 0..3000_usize, heap_bytes in 0..100_usize) {
         let (mut graph, optimum) = recipe.graph(|units| units);
         graph.heap_bytes = heap_bytes;
@@ -232,8 +250,53 @@ proptest! {
     }
 }
 
+/// Stops a search of some 100,000 nodes thousands of times: between expansions, within them, and
+/// wherever it asks for memory.
+fn resumes_at_any_point<C: TestCost>(seed: u64, weight: f64, cost: fn(u32) -> C) {
+    const STATES: u64 = 60_000;
+    let mut graph = Graph::new(u64::MAX, move |state| {
+        let random = |branch| scramble(seed ^ (4 * state + branch));
+        let edges =
+            (0..4).map(random).map(|random| (random % STATES, cost(1 + (random >> 61) as u32)));
+        edges.chain((state % 1000 == 999).then(|| (STATES, cost(200)))).collect()
+    });
+    graph.is_goal = Box::new(|state| state == STATES);
+    let (token, calls) = (RefCell::new(CancelToken::new()), Cell::new(0));
+    let inconsistent = |&state: &u64| {
+        if scramble(calls.replace(calls.get() + 1)).is_multiple_of(100) {
+            token.borrow().cancel();
+        }
+        cost(scramble(state) as u32 % 6)
+    };
+    let mut engine = LeastCost::new(&graph, inconsistent).with_weight(weight);
+    let whole = engine.solve(&0, &Limits::none()).unwrap();
+    assert!(whole.stats().generated() > 200_000 && whole.solution().is_some());
+
+    let (mut random, mut bytes, mut reasons) = (fastrand::Rng::with_seed(seed), 0, [0; 4]);
+    let mut report = engine.solve(&0, &Limits::none().with_nodes(0)).unwrap();
+    while let Status::Stopped(reason) = report.status() {
+        graph.check_paths(&report);
+        assert!(report.lower_bound() <= whole.solution().unwrap().cost());
+        reasons[reason as usize] += 1;
+        bytes += if reason == StopReason::Memory { random.usize(..20_000) } else { 0 };
+        token.replace(CancelToken::new());
+        let limits = Limits::none().with_nodes(random.u64(..60)).with_memory(bytes);
+        report = engine.resume(&limits.with_cancel(token.borrow().clone())).unwrap();
+    }
+    assert!(reasons[1..].iter().all(|&count| count > 100), "{reasons:?}");
+    assert_eq!((report.status(), report.solution()), (whole.status(), whole.solution()));
+    let counts = |report: &Found<C>| (report.stats().expanded(), report.stats().generated());
+    assert_eq!(counts(&report), counts(&whole));
+}
+
 proptest! {
     #![proptest_config(seeded(6))]
+
+    #[test]
+    fn a_large_search_resumes_at_any_point(seed: u64, weight in prop_oneof![Just(1.0), Just(1.1)]) {
+        resumes_at_any_point(seed, weight, |units| units);
+        resumes_at_any_point(seed, weight, |units| f64::from(units) / 7.0);
+    }
 
     /// Large enough for buckets, late duplicate checks, splitting tables and busy threads.
     #[test]

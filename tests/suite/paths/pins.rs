@@ -26,25 +26,22 @@ fn expansions<C: TestCost>(graph: &Graph<C>, options: &Options<C>) -> Vec<u64> {
 #[test]
 fn each_engine_expands_so_many_states() {
     let (whole, float) = (terrain(8, |units| units as u32), terrain(8, |units| units as f64 / 7.0));
-    let found = [
-        expansions(&whole, &Options::NONE),
-        expansions(&float, &Options::NONE),
-        expansions(&whole, &Options { weight: Some(1.3), ..Options::NONE }),
-        expansions(&whole, &Options { relative_gap: Some(0.2), ..Options::NONE }),
-        expansions(&whole, &Options { absolute_gap: Some(3), ..Options::NONE }),
-        expansions(&whole, &Options { ceiling: Some(36), ..Options::NONE }),
-    ];
-    assert_eq!(
-        found,
-        [
-            [45, 687, 242, 72, 126],
-            [46, 687, 242, 72, 126],
-            [28, 124, 242, 72, 126],
-            [45, 687, 131, 45, 109],
-            [45, 687, 96, 47, 75],
-            [18, 127, 42, 19, 34]
-        ]
-    );
+    let none = || Options::NONE;
+    // LeastCost, IdaStar, IdaStar with a table, DepthFirst, DepthFirst with a table, Beam.
+    for (name, options, pinned) in [
+        ("plain", none(), [45, 687, 238, 242, 72, 126]),
+        ("weight", Options { weight: Some(1.3), ..none() }, [28, 124, 81, 242, 72, 126]),
+        (
+            "relative gap",
+            Options { relative_gap: Some(0.2), ..none() },
+            [45, 687, 238, 131, 45, 109],
+        ),
+        ("absolute gap", Options { absolute_gap: Some(3), ..none() }, [45, 687, 238, 96, 47, 75]),
+        ("ceiling", Options { ceiling: Some(36), ..none() }, [18, 127, 76, 42, 19, 34]),
+    ] {
+        assert_eq!(expansions(&whole, &options), pinned, "{name}");
+    }
+    assert_eq!(expansions(&float, &Options::NONE), [46, 687, 238, 242, 72, 126], "floats");
 }
 
 #[test]
@@ -54,7 +51,7 @@ fn cheaper_ways_to_a_state_take_no_room_from_the_beam() {
         if state < 160 { (0..20).map(step).collect() } else { vec![(999, 0)] }
     };
     let stats = *Engine::Beam.solve(&Graph::new(999, edges), &Limits::none()).unwrap().stats();
-    assert_eq!([stats.expanded(), stats.generated()], [119, 2361]);
+    assert_eq!([stats.expanded(), stats.generated()], [119, 2361], "expanded, generated");
 }
 
 #[test]
@@ -64,7 +61,7 @@ fn ida_star_leaps_by_the_step_between_its_bounds() {
         let engine = Engine::IdaStar { threads: 1 };
         engine.solve(&corridor, &Limits::none()).unwrap().stats().expanded()
     });
-    assert_eq!(expanded, [1257, 1257]);
+    assert_eq!(expanded, [1257, 1257], "expansions, with steps of 1 and of 1,000");
 }
 
 #[test]
@@ -80,6 +77,7 @@ fn least_cost_expands_each_state_of_a_large_map_once() {
         counts(|units| units as f64 / 7.0),
     ];
     assert!(found.iter().all(|counts| counts[0] < 130 * 130));
+    // Expanded, generated and peak memory in 10 kB: with small, large and float costs.
     assert_eq!(found, [[16623, 49419, 257], [16623, 49419, 201], [16623, 49419, 216]]);
 }
 
@@ -107,7 +105,7 @@ fn a_reused_or_cleared_engine_does_the_same_work_in_the_same_memory() {
         peak_of!(DepthFirst::new(&graph, |_: &u64| 0).with_table_size(50_000)),
         peak_of!(Beam::new(&graph, |_: &u64| 0)),
     ];
-    assert_eq!(kilobytes, [1096, 6, 57, 270]);
+    assert_eq!(kilobytes, [1096, 6, 57, 270], "peak kB of LeastCost, IdaStar, DepthFirst and Beam");
 }
 
 #[test]

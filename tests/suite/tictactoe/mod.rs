@@ -175,5 +175,9 @@ fn node_counts_are_pinned() {
         engine().with_depth(7).search(&empty(6, 6, 4), &NONE).unwrap().stats().generated(),
         Solver::new(TicTacToe).solve(&empty(4, 4, 4), &NONE).unwrap().stats().generated(),
     ];
-    assert_eq!(counts, [7244, 16_146, 996_213, 230_905]);
+    assert_eq!(
+        counts,
+        [7244, 16_146, 996_213, 230_905],
+        "generated: 3×3, 4×3, 6×6 to depth 7, and 4×4 solved"
+    );
 }
