@@ -31,10 +31,11 @@
 //!
 //! Start with the [`guide`]: it leads through [a problem](guide::problems) and
 //! [a game](guide::games) of your own, and [teaches the methods](guide::learning) from pictures.
-//! [`check`] tests your rules and estimates. The feature `serde` makes boards and results
+//! [`check`] tests your rules and estimates, and [`arena`] measures a bot. The feature `serde` makes boards and results
 //! storable.
 #![warn(missing_debug_implementations)]
 
+pub mod arena;
 pub mod check;
 pub mod fifteen;
 #[cfg(any(doc, doctest))]
@@ -52,7 +53,8 @@ mod util;
 
 pub use control::{CancelToken, Error, Limits, Progress, Stats, StopReason};
 pub use games::{
-    AlphaBeta, Analysis, Decision, Minimax, Outcome, ScoredMove, Solver, Strength, Verdict,
+    AlphaBeta, Analysis, Decision, Minimax, Outcome, Payoffs, ScoredMove, Solver, Strength,
+    Variation, Verdict,
 };
 pub use model::{Cost, Game, Heuristic, Player, Problem, Score, Zero};
 pub use paths::{

@@ -27,6 +27,12 @@ pub enum Rule {
     HashMerges,
     /// The estimate falls as Max's results rise, so it is probably not from Max's side.
     ReversedEstimate,
+    /// `skip_turn` leaves the same side to move.
+    WrongSkip,
+    /// Positions with the same `repetition_key` have different moves, or only some have a key.
+    WrongRepetitionKey,
+    /// `is_threatened` holds in every position, which makes the search far slower.
+    AlwaysThreatened,
 }
 
 impl fmt::Display for Rule {
@@ -43,6 +49,9 @@ impl fmt::Display for Rule {
             Self::EqMerges => "`Eq` must cover the whole position",
             Self::HashMerges => "`Hash` must cover the whole position",
             Self::ReversedEstimate => "an estimate must be from Max's side, whoever is to move",
+            Self::WrongSkip => "`skip_turn` must give the turn to the other side",
+            Self::WrongRepetitionKey => "positions with the same `repetition_key` must play alike",
+            Self::AlwaysThreatened => "`is_threatened` should hold in only a few positions",
         })
     }
 }

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use fastrand::Rng;
 use foldhash::quality::FixedState;
 
+use super::hints::Hints;
 use super::{Findings, Rule};
 use crate::{Game, Heuristic, Player};
 
@@ -12,7 +13,7 @@ const SOLVING_PLIES: usize = 12;
 const SOLVING_NODES: u32 = 2000;
 
 /// How many positions are kept, to compare with later ones.
-const MOST_REMEMBERED: usize = 200_000;
+pub(super) const MAX_REMEMBERED: usize = 200_000;
 
 /// The random games that [`game`] plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,8 +52,8 @@ impl Default for Playouts {
 /// is no estimate.
 ///
 /// It looks at every position on the way, and solves those near the end by plain minimax to test
-/// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`] is a suspicion, drawn from
-/// the results; every other failure is certain. A game need not end, so see
+/// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`] and
+/// [`Rule::AlwaysThreatened`] are suspicions; every other failure is certain. A game need not end, so see
 /// [`Findings::unfinished`] if yours should.
 pub fn game<G: Game>(
     game: G,
@@ -68,6 +69,7 @@ pub fn game<G: Game>(
         moves: Vec::new(),
         remembered: HashMap::default(),
         trends: Default::default(),
+        hints: Hints::default(),
     };
     let mut random = Rng::with_seed(playouts.seed);
     for _ in 0..playouts.count {
@@ -76,6 +78,9 @@ pub fn game<G: Game>(
         checker.solve_the_ending();
     }
     checker.judge_trends();
+    if let Some(detail) = checker.hints.judge_threats() {
+        checker.note(Rule::AlwaysThreatened, 0, detail);
+    }
     checker.findings
 }
 
@@ -90,6 +95,7 @@ struct Checker<G: Game, H> {
     remembered: HashMap<u64, (G::State, u64), FixedState>,
     /// For Max to move, and for Min.
     trends: [Trend<G>; 2],
+    hints: Hints,
 }
 
 /// How the last estimate of a game goes with its result.
@@ -169,6 +175,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
                 );
             }
         }
+        if let Some((rule, detail)) = self.hints.check(&self.game, state, &legal) {
+            self.note(rule, ply, detail);
+        }
         legal
     }
 
@@ -185,7 +194,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
                         self.note(Rule::EqMerges, ply, format!("an equal position was reached another way, but {later} plies on they differ in {what}"));
                     }
                 }
-                None if self.remembered.len() < MOST_REMEMBERED => {
+                None if self.remembered.len() < MAX_REMEMBERED => {
                     drop(self.remembered.insert(hash, (state.clone(), way)))
                 }
                 _ => {}

@@ -15,6 +15,7 @@
 mod findings;
 mod game;
 mod heuristic;
+mod hints;
 mod perft;
 
 pub use findings::{Failure, Findings, Rule};

@@ -41,11 +41,11 @@ pub enum Error {
         cost_type: &'static str,
     },
 
-    /// A `with_*` builder was given a value that it cannot work with.
+    /// A `with_*` builder or a call was given a value that it cannot work with.
     #[error("`{option}` {reason}")]
     #[non_exhaustive]
     InvalidOption {
-        /// The name of the builder.
+        /// The name of the builder, the call or its argument.
         option: &'static str,
         /// What is wrong, and what would be right.
         reason: String,
@@ -80,4 +80,25 @@ pub enum Error {
          and let `check::game` find the position"
     )]
     WrongPayoffRange,
+
+    /// In a [`Match`](crate::arena::Match), a bot gave a move that is not legal, or none.
+    #[error("the bot `{bot}` gave no legal move, {ply} plies after the opening at index {opening}")]
+    #[non_exhaustive]
+    IllegalMove {
+        /// The bot's name.
+        bot: String,
+        /// The opening's place among those of the match, from 0.
+        opening: usize,
+        /// The plies that had been played since.
+        ply: usize,
+    },
+}
+
+/// An [`Error::InvalidOption`] unless `is_valid`.
+pub(crate) fn require(
+    is_valid: bool,
+    option: &'static str,
+    reason: impl FnOnce() -> String,
+) -> Result<(), Error> {
+    if is_valid { Ok(()) } else { Err(Error::InvalidOption { option, reason: reason() }) }
 }

@@ -19,6 +19,7 @@ use super::signal::Signal;
 #[must_use]
 pub struct Limits {
     pub(super) time: Option<Duration>,
+    pub(crate) soft_time: Option<Duration>,
     pub(super) nodes: Option<u64>,
     pub(super) memory: Option<usize>,
     pub(super) cancel: Option<CancelToken>,
@@ -27,7 +28,7 @@ pub struct Limits {
 impl Limits {
     /// No limit: the search runs to its end.
     pub const fn none() -> Self {
-        Self { time: None, nodes: None, memory: None, cancel: None }
+        Self { time: None, soft_time: None, nodes: None, memory: None, cancel: None }
     }
 
     /// Stops once `time` has passed since the call began.
@@ -36,6 +37,17 @@ impl Limits {
     /// search that is tens of thousands of plies deep stops a little sooner, to be back in time.
     pub fn with_time(mut self, time: Duration) -> Self {
         self.time = Some(time);
+        self
+    }
+
+    /// Aims to use about `time`, for a bot that plays on a clock and can save what is left.
+    ///
+    /// An engine that deepens begins no depth that is unlikely to end within `time`, and gives a
+    /// forced move after one ply. It reports either as [`StopReason::Time`]. A depth that it has
+    /// begun runs on, so set [`with_time`](Self::with_time) too: three times as much is usual. To
+    /// other engines this is the same as `with_time`.
+    pub fn with_soft_time(mut self, time: Duration) -> Self {
+        self.soft_time = Some(time);
         self
     }
 

@@ -64,7 +64,16 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(limits: &Limits) -> Self {
-        let clock = Clock::start(limits.time);
+        Self::until(limits.time.into_iter().chain(limits.soft_time).min(), limits)
+    }
+
+    /// For an engine that heeds the soft time itself.
+    pub fn with_hard_time_only(limits: &Limits) -> Self {
+        Self::until(limits.time, limits)
+    }
+
+    fn until(time: Option<Duration>, limits: &Limits) -> Self {
+        let clock = Clock::start(time);
         let (node_limit, poll_at) = (limits.nodes.unwrap_or(u64::MAX), clock.expansions_per_poll());
         Self {
             memory: Memory::new(limits.memory.unwrap_or(usize::MAX)),
@@ -229,6 +238,11 @@ impl Meter {
     /// Whether the caller set any limit.
     pub fn is_limited(&self) -> bool {
         self.is_limited
+    }
+
+    /// Since this call began.
+    pub fn elapsed(&self) -> Duration {
+        self.clock.elapsed()
     }
 
     #[inline]

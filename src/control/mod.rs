@@ -12,6 +12,7 @@ mod stats;
 mod threads;
 
 pub use error::Error;
+pub(crate) use error::require;
 pub use limits::{CancelToken, Limits, StopReason};
 pub(crate) use meter::{Halt, Meter};
 pub use progress::Progress;

@@ -1,22 +1,28 @@
 //! The engine to play with, as callers see it. [`deepening`] chooses the passes, and the
 //! recursion that makes each, principal-variation search, is in [`pvs`].
 
+mod answers;
 mod deepening;
 mod entry;
 mod horizon;
+mod ordering;
 mod pass;
 mod pvs;
+mod selective;
+mod storing;
 mod value;
 
 use std::fmt;
 
 use self::deepening::Deepening;
 use self::pass::{AlphaBetaPasses, Rules};
+use super::parts::move_history::HistoryPool;
+use super::parts::passes::Shared;
 use super::parts::ply_bytes;
-use super::parts::repetition::Repetitions;
+use super::parts::repetition::{drawn_keys, repetition_key};
 use super::parts::table::Table;
 use super::{Analysis, Decision};
-use crate::control::{Error, Limits, Listener, Meter, Progress, with_stack_room};
+use crate::control::{Error, Limits, Listener, Meter, Progress, require, with_stack_room};
 use crate::model::{Game, Heuristic};
 
 const DEFAULT_TABLE_SIZE: usize = 64 << 20;
@@ -26,7 +32,8 @@ const DEFAULT_TABLE_SIZE: usize = 64 << 20;
 ///
 /// Stop it at any time, and it has the move of the deepest search that it completed. At a fixed
 /// depth, a fresh one gives the score of [`Minimax`](crate::Minimax) in any game whose positions
-/// each lie at one depth; otherwise its table may let it see further. It uses no unsound shortcut.
+/// each lie at one depth; otherwise its table may let it see further. For a stronger player, turn
+/// on [selective search](Self::with_selective_search).
 ///
 /// Keep one engine for a whole game: its table stays right from call to call, also after a stop.
 ///
@@ -50,13 +57,27 @@ const DEFAULT_TABLE_SIZE: usize = 64 << 20;
 pub struct AlphaBeta<G: Game, H> {
     passes: AlphaBetaPasses<G, H>,
     depth: Option<u32>,
+    /// The repetition keys of the positions that were played, if repetitions are draws.
+    history: Option<Vec<u64>>,
+    repetition_limit: u32,
 }
 
 impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// An engine for `game`, which asks `heuristic` where it has to stop short of the end.
     pub fn new(game: G, heuristic: H) -> Self {
-        let rules = Rules { game, heuristic, quiescence: 0, repetitions: None };
-        Self { passes: AlphaBetaPasses::new(rules, DEFAULT_TABLE_SIZE), depth: None }
+        let rules = Rules {
+            game,
+            heuristic,
+            quiescence: 0,
+            is_selective: false,
+            futility_margin: None,
+            drawn: None,
+            epoch: 0,
+            histories: HistoryPool::default(),
+            last_work: 0,
+        };
+        let passes = AlphaBetaPasses::new(rules, DEFAULT_TABLE_SIZE);
+        Self { passes, depth: None, history: None, repetition_limit: 2 }
     }
 
     /// Looks at most `plies` moves ahead. Without this it deepens until the score is exact or a
@@ -67,11 +88,46 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     }
 
     /// Follows [`Game::noisy_moves`] for up to `plies` beyond the depth, so as not to trust an
-    /// estimate in the middle of an exchange. The side to move there may always settle for the
-    /// estimate instead. The default is 0.
+    /// estimate in the middle of an exchange. The side to move there may settle for the estimate
+    /// instead, unless it [is threatened](Game::is_threatened). The default is 0.
     #[must_use]
     pub fn with_quiescence(mut self, plies: u32) -> Self {
         self.passes.shared.rules.quiescence = plies;
+        self.clear();
+        self
+    }
+
+    /// Searches what looks hopeless less deeply, and what is forced more. In the same time that
+    /// plays far better; the [guide](crate::guide::games) has the hints that help it. The default
+    /// is off.
+    ///
+    /// A depth is then only nominal, and an estimate may be misjudged. But an announced win is
+    /// forced, and an exact score is exact, whatever the game's hints say. When a limit stops a
+    /// depth, a better move that it has found is taken.
+    ///
+    /// ```
+    /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
+    /// use spielbaum::{AlphaBeta, Limits};
+    ///
+    /// let mut bot = AlphaBeta::new(TicTacToe, OpenLines).with_selective_search(true);
+    /// let decision = bot.search(&Board::default(), &Limits::none())?;
+    /// assert_eq!(decision.to_string(), "0, exact");
+    /// # Ok::<(), spielbaum::Error>(())
+    /// ```
+    #[doc(alias = "late move reductions", alias = "null move", alias = "aspiration window")]
+    #[must_use]
+    pub fn with_selective_search(mut self, is_selective: bool) -> Self {
+        self.passes.shared.rules.is_selective = is_selective;
+        self.clear();
+        self
+    }
+
+    /// Says how far one quiet ply can plausibly move the estimate: in chess, a little less than a
+    /// pawn. Near its horizon, selective search then drops what could not catch up. A margin
+    /// below zero is an error when the engine is called.
+    #[must_use]
+    pub fn with_futility_margin(mut self, margin: i32) -> Self {
+        self.passes.shared.rules.futility_margin = Some(margin);
         self.clear();
         self
     }
@@ -80,15 +136,22 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// content to repeat it once can repeat it for ever. Give the positions that the game has
     /// already been through to [`set_history`](Self::set_history).
     ///
-    /// A score that rests on a repetition holds only for that way of getting there, so it is kept
-    /// out of the table.
+    /// Positions are compared by [`Game::repetition_key`], or else as a whole.
     #[must_use]
     pub fn with_repetition_draws(mut self, is_draw: bool) -> Self {
-        self.passes.shared.rules.repetitions = is_draw.then(|| {
-            self.passes.shared.rules.repetitions.take().unwrap_or(Repetitions::after::<()>([]))
-        });
+        self.history = is_draw.then(|| self.history.take().unwrap_or_default());
         self.clear();
         self
+    }
+
+    /// Turns on draws by repetition, for a game that is drawn only when a position occurs `times`
+    /// times: 3 in chess. So the engine does not take a position for a draw just because it was
+    /// played once. One that comes twice within the search, the root included, is still a draw.
+    ///
+    /// The default is 2. Less is an error when the engine is called.
+    #[must_use]
+    pub fn with_repetition_limit(self, times: u32) -> Self {
+        Self { repetition_limit: times, ..self }.with_repetition_draws(true)
     }
 
     /// Lets the table grow to at most `bytes`; the default is 64 MiB. It starts at 16 KiB and
@@ -113,19 +176,29 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         self
     }
 
+    /// [`with_depth`](Self::with_depth) between calls; `None` takes the limit away.
+    pub fn set_depth(&mut self, plies: Option<u32>) {
+        self.depth = plies;
+    }
+
     /// Names the positions that the game has been through, in place of any named before, and so
     /// turns on [`with_repetition_draws`](Self::with_repetition_draws). The position to be
-    /// searched may be among them.
+    /// searched may be the last of them.
+    ///
+    /// The table stays. What it holds still guides the search, but counts as proof under a new
+    /// history only once it has been searched again.
     pub fn set_history<'a>(&mut self, positions: impl IntoIterator<Item = &'a G::State>)
     where
         G::State: 'a,
     {
-        self.passes.shared.rules.repetitions = Some(Repetitions::after(positions));
+        self.history =
+            Some(positions.into_iter().map(|state| repetition_key(self.game(), state)).collect());
     }
 
     /// Forgets all that earlier calls found out. The options and the history stay.
     pub fn clear(&mut self) {
         self.passes.shared.table.clear();
+        self.passes.shared.rules.histories = HistoryPool::default();
     }
 
     /// The game that this engine was given.
@@ -137,13 +210,13 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     ///
     /// # Errors
     ///
-    /// [`Error::NoMoves`] for a position with no moves and no pay-off.
+    /// [`Error::NoMoves`] for a position with no moves and no pay-off, or an invalid option.
     pub fn search(
         &mut self,
         state: &G::State,
         limits: &Limits,
     ) -> Result<Decision<G::Move>, Error> {
-        self.call(state, limits, |call| call.decide(Listener::none()))
+        self.search_with(state, limits, |_| {})
     }
 
     /// [`search`](Self::search), telling `progress` of each completed depth.
@@ -157,7 +230,50 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Decision<G::Move>>),
     ) -> Result<Decision<G::Move>, Error> {
-        self.call(state, limits, |call| call.decide(Listener::new(&mut progress)))
+        self.call(state, limits, |call| call.decide(None, Listener::new(&mut progress)))
+    }
+
+    /// [`search`](Self::search), choosing only among `moves`.
+    ///
+    /// ```
+    /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
+    /// use spielbaum::{AlphaBeta, Game, Limits, Player};
+    ///
+    /// let board: Board = "X........".parse()?;
+    /// let mut moves = TicTacToe.legal_moves(&board);
+    /// moves.retain(|cell| cell.number() != 5);
+    /// let decision = AlphaBeta::new(TicTacToe, OpenLines).search_among(&board, &moves, &Limits::none())?;
+    /// assert_eq!(decision.score().winner(), Some(Player::Max));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidOption`] if the game is not over and `moves` is empty or has an illegal
+    /// move, and those of [`search`](Self::search).
+    #[doc(alias = "searchmoves")]
+    pub fn search_among(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        limits: &Limits,
+    ) -> Result<Decision<G::Move>, Error> {
+        self.search_among_with(state, moves, limits, |_| {})
+    }
+
+    /// [`search_among`](Self::search_among), telling `progress` of each completed depth.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`search_among`](Self::search_among).
+    pub fn search_among_with(
+        &mut self,
+        state: &G::State,
+        moves: &[G::Move],
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<Decision<G::Move>>),
+    ) -> Result<Decision<G::Move>, Error> {
+        self.call(state, limits, |call| call.decide(Some(moves), Listener::new(&mut progress)))
     }
 
     /// Scores every legal move. That takes longer than [`search`](Self::search), which needs to
@@ -182,7 +298,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         state: &G::State,
         limits: &Limits,
     ) -> Result<Analysis<G::Move>, Error> {
-        self.call(state, limits, |call| call.analyse(Listener::none()))
+        self.analyse_with(state, limits, |_| {})
     }
 
     /// [`analyse`](Self::analyse), telling `progress` of each completed depth.
@@ -196,22 +312,94 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Analysis<G::Move>>),
     ) -> Result<Analysis<G::Move>, Error> {
-        self.call(state, limits, |call| call.analyse(Listener::new(&mut progress)))
+        self.call(state, limits, |call| call.analyse((None, None), Listener::new(&mut progress)))
+    }
+
+    /// Scores the `count` best moves, and gives them best first. For a few, that costs far less
+    /// than [`analyse`](Self::analyse). It chooses among `moves`, or among all if that is `None`.
+    ///
+    /// ```
+    /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
+    /// use spielbaum::{AlphaBeta, Limits};
+    ///
+    /// let mut engine = AlphaBeta::new(TicTacToe, OpenLines).with_depth(2);
+    /// let analysis = engine.analyse_best(&Board::default(), 2, None, &Limits::none())?;
+    /// let values: Vec<i32> = analysis.moves().iter().map(|scored| scored.score().value()).collect();
+    /// assert_eq!(values, [1, -1]);
+    /// # Ok::<(), spielbaum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidOption`] if `count` is 0, and those of [`search_among`](Self::search_among).
+    #[doc(alias = "multipv")]
+    pub fn analyse_best(
+        &mut self,
+        state: &G::State,
+        count: usize,
+        moves: Option<&[G::Move]>,
+        limits: &Limits,
+    ) -> Result<Analysis<G::Move>, Error> {
+        self.analyse_best_with(state, count, moves, limits, |_| {})
+    }
+
+    /// [`analyse_best`](Self::analyse_best), telling `progress` of each completed depth.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`analyse_best`](Self::analyse_best).
+    pub fn analyse_best_with(
+        &mut self,
+        state: &G::State,
+        count: usize,
+        moves: Option<&[G::Move]>,
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<Analysis<G::Move>>),
+    ) -> Result<Analysis<G::Move>, Error> {
+        require(count >= 1, "analyse_best", || "needs a count of 1 or more, not 0".to_owned())?;
+        self.call(state, limits, |call| {
+            call.analyse((moves, Some(count)), Listener::new(&mut progress))
+        })
     }
 
     fn call<T>(
         &mut self,
         root: &G::State,
         limits: &Limits,
-        question: impl FnOnce(Deepening<'_, G, H>) -> T,
-    ) -> T {
-        let (Self { passes, depth }, mut meter) = (self, Meter::new(limits));
-        passes.shared.table.begin_call(&mut meter);
-        passes.shared.table.forget_work();
-        let ply_bytes = ply_bytes(&passes.shared.rules.game, root);
-        with_stack_room(ply_bytes, || {
-            question(Deepening { passes, root, max_depth: *depth, meter })
-        })
+        question: impl FnOnce(&mut Deepening<'_, G, H>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (mut meter, soft_time) = (Meter::with_hard_time_only(limits), limits.soft_time);
+        let (limit, margin) =
+            (self.repetition_limit, self.passes.shared.rules.futility_margin.unwrap_or(0));
+        require(limit >= 2, "with_repetition_limit", || format!("needs 2 or more, not {limit}"))?;
+        require(margin >= 0, "with_futility_margin", || format!("needs 0 or more, not {margin}"))?;
+        self.note_history(root);
+        self.passes.shared.table.begin_call(&mut meter);
+        self.passes.shared.table.put_off_growth();
+        let (ply_bytes, max_depth) = (ply_bytes(self.game(), root), self.depth);
+        let mut call = Deepening { passes: &mut self.passes, root, max_depth, soft_time, meter };
+        let answer = with_stack_room(ply_bytes, || question(&mut call));
+        call.passes.shared.rules.last_work = call.meter.expanded();
+        answer
+    }
+
+    /// Begins a new epoch if other positions are now draws. Every line passes the root, so that is
+    /// one of them, whether the history ends in it or not.
+    fn note_history(&mut self, root: &G::State) {
+        let drawn = self.history.as_ref().map(|history| {
+            let root = repetition_key(self.game(), root);
+            let mut keys = drawn_keys(history, self.repetition_limit);
+            keys.retain(|&key| key != root);
+            keys.push(root);
+            keys
+        });
+        let Shared { rules, table, .. } = &mut self.passes.shared;
+        if drawn != rules.drawn {
+            (rules.drawn, rules.epoch) = (drawn, rules.epoch.wrapping_add(1));
+            if rules.epoch == 0 {
+                table.clear();
+            }
+        }
     }
 }
 
@@ -219,7 +407,9 @@ impl<G: Game, H> fmt::Debug for AlphaBeta<G, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("AlphaBeta").field("depth", &self.depth))
             .field("quiescence", &self.passes.shared.rules.quiescence)
-            .field("repetition_draws", &self.passes.shared.rules.repetitions.is_some())
+            .field("is_selective", &self.passes.shared.rules.is_selective)
+            .field("futility_margin", &self.passes.shared.rules.futility_margin)
+            .field("repetition_limit", &self.history.as_ref().map(|_| self.repetition_limit))
             .field("table_size", &self.passes.shared.table.max_bytes())
             .field("threads", &self.passes.threads())
             .finish_non_exhaustive()

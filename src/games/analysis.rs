@@ -17,7 +17,8 @@ pub struct Analysis<Move> {
 }
 
 impl<Move> Analysis<Move> {
-    /// The legal moves, in the game's own order; none if the game is over.
+    /// The legal moves, in the game's own order; none if the game is over. From
+    /// [`analyse_best`](crate::AlphaBeta::analyse_best) they are the best few, best first.
     #[must_use]
     pub fn moves(&self) -> &[ScoredMove<Move>] {
         &self.moves

@@ -37,7 +37,8 @@ impl<Move> Decision<Move> {
         &self.line
     }
 
-    /// The plies of the deepest search that was completed. At 0 the score is only the estimate.
+    /// The plies of the deepest search that was completed. At 0 the score is only the estimate,
+    /// or a win that an earlier call found.
     #[must_use]
     pub fn depth(&self) -> u32 {
         self.depth

@@ -16,6 +16,6 @@ pub use analysis::{Analysis, ScoredMove};
 pub use decision::Decision;
 pub(crate) use minimax::GameObserver;
 pub use minimax::Minimax;
-pub use solver::Solver;
+pub use solver::{Payoffs, Solver, Variation};
 pub use strength::Strength;
 pub use verdict::{Outcome, Verdict};

@@ -1,21 +1,24 @@
-//! The exact solver. It narrows the range of the pay-off by one [`null_window`] search at a time,
-//! and [`root`] chooses what each of them asks.
+//! The exact solver. A [`call`] narrows the range of the pay-off by one [`null_window`] search at a
+//! time, and [`root`] chooses what each of them asks.
 
 mod bounds;
+mod call;
 mod null_window;
+mod results;
 mod root;
 mod table_use;
 
 use std::fmt;
 
-use self::bounds::Bounds;
-use self::null_window::{Probe, search_probe};
+use self::call::Call;
+use self::null_window::Probe;
+pub use self::results::{Payoffs, Variation};
 use self::root::{Question, Root};
 use super::Verdict;
-use super::parts::passes::{Passes, Shared};
+use super::parts::passes::Passes;
 use super::parts::ply_bytes;
-use super::parts::table::{Table, signature};
-use crate::control::{Error, Limits, Listener, Meter, Progress, Stats, with_stack_room};
+use super::parts::table::Table;
+use crate::control::{Error, Limits, Listener, Meter, Progress, with_stack_room};
 use crate::model::Game;
 
 const DEFAULT_TABLE_SIZE: usize = 256 << 20;
@@ -105,7 +108,7 @@ impl<G: Game> Solver<G> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Verdict<G::Move>>),
     ) -> Result<Verdict<G::Move>, Error> {
-        self.answer(Question::Payoff, state, limits, Listener::new(&mut progress))
+        self.call(state, limits, &mut progress, |call| call.narrow(Question::Payoff(None), state))
     }
 
     /// Finds only who wins, which is cheaper than by how much: see [`Verdict::outcome`].
@@ -132,90 +135,137 @@ impl<G: Game> Solver<G> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<Verdict<G::Move>>),
     ) -> Result<Verdict<G::Move>, Error> {
-        self.answer(Question::Outcome, state, limits, Listener::new(&mut progress))
+        self.call(state, limits, &mut progress, |call| call.narrow(Question::Outcome, state))
     }
 
-    fn answer(
+    /// [`solve`](Self::solve), beginning at `guess`. A good one, such as the pay-off of the move
+    /// before or the score of a short search, can halve the work. A poor one costs only time.
+    ///
+    /// ```
+    /// use spielbaum::tictactoe::{Board, TicTacToe};
+    /// use spielbaum::{Limits, Solver};
+    ///
+    /// let board: Board = "XO.......".parse()?;
+    /// assert_eq!(Solver::new(TicTacToe).solve_near(&board, 1, &Limits::none())?.payoff(), Some(1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    #[doc(alias = "first guess", alias = "mtd(f)")]
+    pub fn solve_near(
         &mut self,
-        question: Question,
         state: &G::State,
+        guess: i32,
         limits: &Limits,
-        listener: Listener<'_, Verdict<G::Move>>,
     ) -> Result<Verdict<G::Move>, Error> {
-        let meter = Meter::new(limits);
-        if let Some(payoff) = self.passes.shared.rules.payoff(state) {
-            let (lowest, highest, stats) = (payoff, payoff, meter.stats());
-            return Ok(Verdict { lowest, highest, best_move: None, stopped: None, stats });
-        }
-        let ply_bytes = ply_bytes(&self.passes.shared.rules, state);
-        with_stack_room(ply_bytes, || self.narrow(question, state, meter, listener))
+        self.solve_near_with(state, guess, limits, |_| {})
     }
 
-    /// The algorithm: ask "is the pay-off at least *t*?" until `question` is answered.
-    fn narrow(
+    /// [`solve_near`](Self::solve_near), telling `progress` each time that the range narrows.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn solve_near_with(
         &mut self,
-        question: Question,
         state: &G::State,
-        mut meter: Meter,
-        mut listener: Listener<'_, Verdict<G::Move>>,
+        guess: i32,
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<Verdict<G::Move>>),
     ) -> Result<Verdict<G::Move>, Error> {
-        let moves: Vec<_> = self.passes.shared.rules.candidate_moves(state).into_iter().collect();
-        let first_move = moves.first().ok_or(Error::NoMoves { ply: 0 })?;
-        let verdict = |root: &Root| Verdict {
-            lowest: root.bounds.lower,
-            highest: root.bounds.upper,
-            best_move: Some(moves.get(root.best_move).unwrap_or(first_move).clone()),
-            stopped: None,
-            stats: Stats::default(),
-        };
-        self.passes.shared.table.begin_call(&mut meter);
-        let mut root = self.recall(state, &mut meter);
-        let mut progress = Progress::new(verdict(&root));
-
-        let end = loop {
-            if root.bounds.lower > root.bounds.upper {
-                self.clear();
-                return Err(Error::WrongPayoffRange);
-            }
-            let Some(threshold) = root.next_threshold(question) else { break Ok(()) };
-            let on_poll = &mut |meter: &mut Meter| listener.poll(&mut progress, meter);
-            let probe = Probe { root: state.clone(), threshold };
-            match self.passes.run(search_probe, &probe, &mut meter, on_poll) {
-                Ok((bound, best_move)) => root.learn(threshold, bound, best_move),
-                Err(halt) => break Err(halt),
-            }
-            progress.so_far = verdict(&root);
-            listener.improved(&mut progress, &mut meter);
-        };
-        self.last_root = Some(root);
-        Ok(Verdict { stopped: meter.stop_reason(end)?, stats: meter.stats(), ..progress.so_far })
-    }
-
-    /// What is known of `state` before any search.
-    fn recall(&self, state: &G::State, meter: &mut Meter) -> Root {
-        let (Shared { rules: game, table, .. }, signature) =
-            (&self.passes.shared, signature(state));
-        self.last_root.filter(|root| root.signature == signature).unwrap_or_else(|| {
-            let bounds = Bounds::of(game.payoff_range(state)).narrowed(table.get(signature));
-            Root::new(
-                signature,
-                game.to_move(state),
-                bounds,
-                has_narrowing_range(game, state, meter),
-            )
+        self.call(state, limits, &mut progress, |call| {
+            call.narrow(Question::Payoff(Some(guess)), state)
         })
     }
-}
 
-/// Whether the pay-off range changes within the first few plies of the likeliest line.
-fn has_narrowing_range<G: Game>(game: &G, root: &G::State, meter: &mut Meter) -> bool {
-    let mut next = |state: &G::State| {
-        meter.step().ok()?;
-        let child = game.play(state, &game.moves(state).into_iter().next()?);
-        game.payoff(&child).is_none().then_some(child)
-    };
-    let range = game.payoff_range(root);
-    std::iter::successors(next(root), next).take(3).any(|state| game.payoff_range(&state) != range)
+    /// Finds the pay-off, and a line of best play to the end of the game.
+    ///
+    /// ```
+    /// use spielbaum::tictactoe::{Board, TicTacToe};
+    /// use spielbaum::{Limits, Solver};
+    ///
+    /// let variation = Solver::new(TicTacToe).solve_line(&Board::default(), &Limits::none())?;
+    /// assert_eq!((variation.verdict().payoff(), variation.line().len()), (Some(0), 9));
+    /// # Ok::<(), spielbaum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    #[doc(alias = "principal variation")]
+    pub fn solve_line(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+    ) -> Result<Variation<G::Move>, Error> {
+        self.solve_line_with(state, limits, |_| {})
+    }
+
+    /// [`solve_line`](Self::solve_line), telling `progress` of each position on the line in turn.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn solve_line_with(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<Verdict<G::Move>>),
+    ) -> Result<Variation<G::Move>, Error> {
+        self.call(state, limits, &mut progress, |call| call.follow_line(state))
+    }
+
+    /// Finds the pay-off of every legal move.
+    ///
+    /// ```
+    /// use spielbaum::tictactoe::{Board, TicTacToe};
+    /// use spielbaum::{Limits, Solver};
+    ///
+    /// let payoffs = Solver::new(TicTacToe).analyse(&"X........".parse()?, &Limits::none())?;
+    /// let draws = payoffs.moves().iter().filter(|(_, payoff)| *payoff == 0);
+    /// assert_eq!(draws.map(|(cell, _)| cell.number()).collect::<Vec<_>>(), [5]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn analyse(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+    ) -> Result<Payoffs<G::Move>, Error> {
+        self.analyse_with(state, limits, |_| {})
+    }
+
+    /// [`analyse`](Self::analyse), telling `progress` of the position after each move in turn.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn analyse_with(
+        &mut self,
+        state: &G::State,
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<Verdict<G::Move>>),
+    ) -> Result<Payoffs<G::Move>, Error> {
+        self.call(state, limits, &mut progress, |call| call.solve_each_move(state))
+    }
+
+    fn call<'a, T>(
+        &'a mut self,
+        state: &G::State,
+        limits: &Limits,
+        progress: &'a mut impl FnMut(&Progress<Verdict<G::Move>>),
+        question: impl FnOnce(&mut Call<'a, G>) -> T,
+    ) -> T {
+        let (mut meter, listener) = (Meter::new(limits), Listener::new(progress));
+        self.passes.shared.table.begin_call(&mut meter);
+        let ply_bytes = ply_bytes(self.game(), state);
+        with_stack_room(ply_bytes, || question(&mut Call { solver: self, meter, listener }))
+    }
 }
 
 /// A clone has the same game and options, and an empty table.

@@ -92,8 +92,39 @@ pub trait Game {
     /// The legal moves that change the estimate so sharply that a search should not stop before
     /// them, such as captures; likely best first.
     ///
-    /// Only [`AlphaBeta::with_quiescence`](crate::AlphaBeta::with_quiescence) asks.
+    /// [`AlphaBeta`](crate::AlphaBeta) tries them before the other moves, in this order, and
+    /// follows them [beyond its depth](crate::AlphaBeta::with_quiescence).
     fn noisy_moves(&self, state: &Self::State) -> impl IntoIterator<Item = Self::Move> {
+        let _ = state;
+        None
+    }
+
+    /// Whether the side to move must answer something, such as a check, so that the estimate
+    /// cannot be trusted.
+    ///
+    /// Quiescence then tries all moves instead of taking the estimate, and
+    /// [selective search](crate::AlphaBeta::with_selective_search) looks a ply further.
+    fn is_threatened(&self, state: &Self::State) -> bool {
+        let _ = state;
+        false
+    }
+
+    /// The position if the side to move did nothing (a *null move*), whether or not the rules
+    /// allow that. Give `None` where doing nothing could be best, as in a pawn ending.
+    ///
+    /// [Selective search](crate::AlphaBeta::with_selective_search) gives up on a line in which
+    /// one side is too well off even then. It does not ask while that side is threatened.
+    fn skip_turn(&self, state: &Self::State) -> Option<Self::State> {
+        let _ = state;
+        None
+    }
+
+    /// What makes two positions the same for a repetition, where that is less than the whole
+    /// state: a hash of all but its move counters. Give one for every position or for none.
+    ///
+    /// Positions with the same key have the same moves. What the key leaves out may end the game
+    /// in a draw, as the fifty-move rule does, but must not decide who wins.
+    fn repetition_key(&self, state: &Self::State) -> Option<u64> {
         let _ = state;
         None
     }
@@ -140,5 +171,20 @@ impl<G: Game + ?Sized> Game for &G {
     #[inline]
     fn noisy_moves(&self, state: &G::State) -> impl IntoIterator<Item = G::Move> {
         (**self).noisy_moves(state)
+    }
+
+    #[inline]
+    fn is_threatened(&self, state: &G::State) -> bool {
+        (**self).is_threatened(state)
+    }
+
+    #[inline]
+    fn skip_turn(&self, state: &G::State) -> Option<G::State> {
+        (**self).skip_turn(state)
+    }
+
+    #[inline]
+    fn repetition_key(&self, state: &G::State) -> Option<u64> {
+        (**self).repetition_key(state)
     }
 }

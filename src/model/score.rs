@@ -98,6 +98,26 @@ impl Score {
         }
     }
 
+    /// An estimate that differs from this one by `change`, as far as estimates go.
+    #[inline]
+    pub(crate) fn shifted(self, change: i64) -> Self {
+        Self(self.0.saturating_add(change).clamp(-PLY_SPAN, PLY_SPAN))
+    }
+
+    /// [`shifted`](Self::shifted), or beyond all scores in that direction if that is no estimate.
+    pub(crate) fn widened(self, change: i64) -> Self {
+        match self.0.saturating_add(change) {
+            sum if sum.unsigned_abs() < PLY_SPAN as u64 && self.winner().is_none() => Self(sum),
+            _ if change < 0 => Self::LOWEST,
+            _ => Self::HIGHEST,
+        }
+    }
+
+    /// How far apart two estimates are. A win counts as the largest estimate.
+    pub(crate) fn distance(self, other: Self) -> i64 {
+        (self.shifted(0).0 - other.shifted(0).0).abs()
+    }
+
     /// The next score up, which with this one makes a window that has nothing inside it.
     #[inline]
     pub(crate) fn successor(self) -> Self {

@@ -4,8 +4,7 @@ use std::fmt;
 
 use super::ReportOf;
 use super::parts::{
-    Evaluation, Model, OpenNode, Options, Parent, Search, Stack, Task, Worker, Workers,
-    option_builders,
+    Evaluation, Model, OpenNode, Options, Parent, Search, Stack, Worker, Workers, option_builders,
 };
 use crate::control::{Error, Halt, Limits, Listener, Progress};
 use crate::model::{Heuristic, Problem};
@@ -105,7 +104,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
         let call = (start, limits, Listener::new(&mut progress));
         Search::run((&self.model, &self.options), call, |search, h| {
             self.workers.begin_call(&mut search.meter)?;
-            self.workers.run(branch_and_bound, Task::root(start, h), search)
+            self.workers.run(branch_and_bound, (start, h), search)
         })
     }
 

@@ -7,9 +7,7 @@ use std::fmt;
 
 use self::dive::{Dive, Frame, Sampler};
 use self::thresholds::Thresholds;
-use super::parts::{
-    Evaluation, Model, Options, Parent, Search, Task, Worker, Workers, option_builders,
-};
+use super::parts::{Evaluation, Model, Options, Parent, Search, Worker, Workers, option_builders};
 use super::{Fate, ReportOf};
 use crate::control::{Error, Halt, Limits, Listener, Progress, Schedule};
 use crate::model::{Cost, Heuristic, Problem};
@@ -29,8 +27,7 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
         let doublings = schedule.doublings();
         let threshold = thresholds.next(doublings, &search.bounds);
         search.bounds.set_threshold(threshold);
-        if schedule.run(search, |search| workers.run(pass, Task::root(start, h), search))?.is_some()
-        {
+        if schedule.run(search, |search| workers.run(pass, (start, h), search))?.is_some() {
             thresholds.complete(threshold, doublings > 0, &mut search.bounds);
         }
     }

@@ -169,3 +169,53 @@ fn playouts_that_never_end_are_counted() {
         0
     );
 }
+
+/// Counts up to 6 by ones and twos, with one of its hints wrong.
+struct Hinted(Option<Rule>);
+
+impl Game for Hinted {
+    type State = (u8, Player);
+    type Move = u8;
+
+    fn to_move(&self, state: &(u8, Player)) -> Player {
+        state.1
+    }
+
+    fn moves(&self, _: &(u8, Player)) -> impl IntoIterator<Item = u8> {
+        [1, 2]
+    }
+
+    fn play(&self, state: &(u8, Player), step: &u8) -> (u8, Player) {
+        (state.0 + step, state.1.opponent())
+    }
+
+    fn payoff(&self, state: &(u8, Player)) -> Option<i32> {
+        (state.0 >= 6).then_some(0)
+    }
+
+    fn is_threatened(&self, state: &(u8, Player)) -> bool {
+        state.0 == 5 || self.0 == Some(Rule::AlwaysThreatened)
+    }
+
+    fn skip_turn(&self, state: &(u8, Player)) -> Option<(u8, Player)> {
+        Some(if self.0 == Some(Rule::WrongSkip) { *state } else { self.play(state, &0) })
+    }
+
+    fn repetition_key(&self, state: &(u8, Player)) -> Option<u64> {
+        let side = if self.0 == Some(Rule::WrongRepetitionKey) { 0 } else { state.1 as u64 };
+        Some(2 * u64::from(state.0) + side)
+    }
+}
+
+#[test]
+fn hints_are_checked_also_through_a_reference() {
+    for rule in
+        [None, Some(Rule::AlwaysThreatened), Some(Rule::WrongSkip), Some(Rule::WrongRepetitionKey)]
+    {
+        let findings = check::game(&Hinted(rule), Zero, &(0, Player::Max), Playouts::new(100));
+        assert_eq!(
+            findings.failures().iter().map(|failure| failure.rule()).collect::<Vec<_>>(),
+            Vec::from_iter(rule)
+        );
+    }
+}

@@ -1,77 +1,52 @@
 //! Someone else's game plugs in: chess, by the `cozy-chess` crate.
 
-use std::hash::{Hash, Hasher};
-use std::ops::RangeInclusive;
+#[path = "../../examples/chess/estimate.rs"]
+mod estimate;
+#[path = "../../examples/chess/rules.rs"]
+mod rules;
 
-use cozy_chess::{Board, Color, Move};
-use spielbaum::{AlphaBeta, Game, Limits, Player, Zero, check};
+use estimate::{FUTILITY_MARGIN, estimate};
+use rules::{Chess, Position};
+use spielbaum::{AlphaBeta, Game, Heuristic, Limits, Zero, check};
 
-struct Chess;
-
-/// The board without its move counters, which have no bearing on a short mate.
-#[derive(Clone)]
-struct Position(Board);
-
-impl PartialEq for Position {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.hash() == other.0.hash() && self.0.same_position(&other.0)
-    }
-}
-
-impl Eq for Position {}
-
-impl Hash for Position {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u64(self.0.hash());
-    }
-}
-
-impl Game for Chess {
-    type State = Position;
-    type Move = Move;
-
-    fn to_move(&self, position: &Position) -> Player {
-        if position.0.side_to_move() == Color::White { Player::Max } else { Player::Min }
-    }
-
-    fn moves(&self, position: &Position) -> impl IntoIterator<Item = Move> {
-        let mut moves = Vec::new();
-        position.0.generate_moves(|of_one_piece| {
-            moves.extend(of_one_piece);
-            false
-        });
-        moves
-    }
-
-    fn play(&self, position: &Position, &mv: &Move) -> Position {
-        let mut board = position.0.clone();
-        board.play_unchecked(mv);
-        Position(board)
-    }
-
-    fn payoff(&self, position: &Position) -> Option<i32> {
-        let mated = if self.to_move(position) == Player::Max { -1 } else { 1 };
-        (!position.0.generate_moves(|_| true)).then_some(if position.0.checkers().is_empty() {
-            0
-        } else {
-            mated
-        })
-    }
-
-    fn payoff_range(&self, _: &Position) -> RangeInclusive<i32> {
-        -1..=1
-    }
+fn position(fen: &str) -> Position {
+    Position(format!("{fen} - - 0 1").parse().unwrap())
 }
 
 #[test]
-fn the_rules_pass_perft() {
-    assert_eq!(check::perft(Chess, &Position(Board::default()), 4), 197_281);
+fn the_rules_pass_perft_and_the_checks() {
+    assert_eq!(check::perft(Chess, &Position::default(), 4), 197_281);
+    check::game(Chess, estimate, &Position::default(), check::Playouts::new(20)).assert_ok();
+}
+
+#[test]
+fn quiescence_answers_a_check_and_so_sees_a_fork() {
+    let mut engine = AlphaBeta::new(Chess, estimate).with_quiescence(8).with_depth(1);
+    let decision =
+        engine.search(&position("q3k3/2p4p/8/1N6/8/8/1P5P/4K3 w"), &Limits::none()).unwrap();
+    assert_eq!(decision.line()[0].to_string(), "b5c7");
+    assert!(decision.score().value() > 200, "{decision}");
+}
+
+#[test]
+fn a_perpetual_check_is_a_draw_though_the_counter_runs_on() {
+    for is_selective in [false, true] {
+        let engine = AlphaBeta::new(Chess, estimate).with_quiescence(8).with_depth(7);
+        let mut engine = engine.with_repetition_limit(3).with_selective_search(is_selective);
+        let decision = engine.search(&position("6k1/6p1/8/7Q/8/8/rrq3PP/7K w"), &Limits::none());
+        assert_eq!(decision.unwrap().score().to_string(), "0");
+    }
 }
 
 #[test]
 #[ignore = "needs SPIELBAUM_DATA"]
 fn mates_come_at_the_exact_distance() {
-    let mut engine = AlphaBeta::new(Chess, Zero);
+    let selective = AlphaBeta::new(Chess, estimate).with_selective_search(true).with_quiescence(4);
+    find_mates(AlphaBeta::new(Chess, Zero));
+    find_mates(selective.with_futility_margin(FUTILITY_MARGIN).with_repetition_limit(3));
+}
+
+fn find_mates(mut engine: AlphaBeta<Chess, impl Heuristic<Position, i32>>) {
     for (file, distances) in
         [("chess/matetrack_1to5.epd", 1..=3), ("chess/matedtrack_1to4.epd", -2..=-1)]
     {

@@ -2,6 +2,7 @@
 //! are slow, or need Graphviz or the public data in the folder that `SPIELBAUM_DATA` names.
 
 mod api;
+mod arena;
 mod check;
 mod chess;
 mod examples;

@@ -1,17 +1,25 @@
 //! Iterative deepening: ever deeper passes, each of which orders the moves for the next.
 
-use super::pass::{AlphaBetaPasses, Pass, Rules, search_pass};
+use std::time::Duration;
+
+use super::entry::Entry;
+use super::pass::{AlphaBetaPasses, Found, Pass, search_pass};
 use super::value::{Value, Window};
-use crate::control::{Error, Halt, Listener, Meter, OnPoll, Progress, Schedule};
+use crate::control::{Halt, Meter, OnPoll, Schedule, StopReason};
+use crate::games::ScoredMove;
 use crate::games::parts::mate_distance_bounds;
-use crate::games::{Analysis, Decision, ScoredMove};
+use crate::games::parts::table::signature;
 use crate::model::{Game, Heuristic, Player, Score};
+
+/// Before this depth scores swing too much for an aspiration window.
+const ASPIRATION_DEPTH: u32 = 4;
 
 /// One call of the engine.
 pub struct Deepening<'a, G: Game, H> {
     pub passes: &'a mut AlphaBetaPasses<G, H>,
     pub root: &'a G::State,
     pub max_depth: Option<u32>,
+    pub soft_time: Option<Duration>,
     pub meter: Meter,
 }
 
@@ -21,25 +29,36 @@ impl<G: Game, H> AsMut<Meter> for Deepening<'_, G, H> {
     }
 }
 
+/// The score that a pass expects, for the side to move, and how far off that may well be.
+#[derive(Clone, Copy)]
+pub struct Aspiration {
+    pub score: Score,
+    pub swing: i64,
+}
+
 impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
     /// Calls `search_to` with ever greater depths, until it says that its result is exact.
     ///
     /// Towards a fixed depth, steps of two plies get there sooner: the same side moves last, so
-    /// each pass orders the next well. With none, steps of one waste less when a limit cuts the
+    /// each pass orders the next well. Otherwise steps of one waste less when a limit cuts the
     /// last pass short.
-    fn deepen(
+    pub fn deepen(
         &mut self,
-        mut is_exact: bool,
+        is_forced: bool,
         mut search_to: impl FnMut(&mut Self, u32) -> Result<bool, Halt>,
     ) -> Result<(), Halt> {
-        let (mut reached, target, mut schedule) =
-            (0, self.max_depth.unwrap_or(u32::MAX), Schedule::default());
+        let (mut reached, mut is_exact, mut schedule) = (0, false, Schedule::default());
+        let target = self.max_depth.unwrap_or(u32::MAX);
+        let takes_two =
+            self.max_depth.is_some() && self.soft_time.is_none() && !self.is_selective();
         while !is_exact && reached < target {
-            let step = if self.max_depth.is_some() && reached > 0 {
-                2 - (target - reached) % 2
-            } else {
-                1
-            };
+            // A depth takes about as long as all before it together, and often longer.
+            let is_too_late =
+                |soft_time| (is_forced && reached > 0) || self.meter.elapsed() >= soft_time / 2;
+            if self.soft_time.is_some_and(is_too_late) {
+                return Err(Halt::Stopped(StopReason::Time));
+            }
+            let step = if takes_two && reached > 0 { 2 - (target - reached) % 2 } else { 1 };
             let depth = reached.saturating_add(step << schedule.doublings().min(30)).min(target);
             if let Some(is_final) = schedule.run(self, |this| search_to(this, depth))? {
                 (reached, is_exact) = (depth, is_final);
@@ -48,73 +67,92 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         Ok(())
     }
 
-    pub fn decide(
-        mut self,
-        mut listener: Listener<'_, Decision<G::Move>>,
-    ) -> Result<Decision<G::Move>, Error> {
-        let rules = &self.passes.shared.rules;
-        let fallback =
-            Decision::unsearched(&rules.game, self.root, || rules.heuristic.estimate(self.root))?;
-        let mut progress = Progress::new(fallback);
-        let end = self.deepen(progress.so_far.is_exact, |this, depth| {
-            let on_poll = &mut |meter: &mut _| listener.poll(&mut progress, meter);
-            let (ScoredMove { line, score, is_exact }, proof) = this.score(None, depth, on_poll)?;
-            progress.so_far = Decision { line, score, depth, is_exact, ..progress.so_far };
-            listener.improved(&mut progress, &mut this.meter);
-            proof
-        });
-        progress.so_far.concluded(end, &mut self.meter)
+    pub fn game(&self) -> &G {
+        &self.passes.shared.rules.game
     }
 
-    pub fn analyse(
-        mut self,
-        mut listener: Listener<'_, Analysis<G::Move>>,
-    ) -> Result<Analysis<G::Move>, Error> {
-        let mut progress = Progress::new(self.unsearched_analysis()?);
-        let end = self.deepen(progress.moves().is_empty(), |this, depth| {
-            let mut moves = progress.so_far.moves.clone();
-            this.meter.expand()?;
-            // An exact score is the score at every greater depth too.
-            for scored in moves.iter_mut().filter(|scored| !scored.is_exact) {
-                let on_poll = &mut |meter: &mut _| listener.poll(&mut progress, meter);
-                let (found, proof) = this.score(Some(scored.mv().clone()), depth, on_poll)?;
-                *scored = proof.and(Ok(found))?;
-            }
-            (progress.so_far.moves, progress.so_far.depth) = (moves, depth);
-            listener.improved(&mut progress, &mut this.meter);
-            Ok(progress.so_far.is_exact())
-        });
-        let (stopped, stats) = (self.meter.stop_reason(end)?, self.meter.stats());
-        Ok(Analysis { stopped, stats, ..progress.so_far })
+    pub fn is_selective(&self) -> bool {
+        self.passes.shared.rules.is_selective
     }
 
-    fn unsearched_analysis(&self) -> Result<Analysis<G::Move>, Error> {
-        let (Rules { game, heuristic, .. }, root) = (&self.passes.shared.rules, self.root);
-        let Decision { line, score, stats, .. } =
-            Decision::unsearched(game, root, || heuristic.estimate(root))?;
-        let to_move = line.first().map(|_| game.to_move(root));
-        let unscored = |mv| ScoredMove { line: vec![mv], score, is_exact: false };
-        let moves = to_move.into_iter().flat_map(|_| game.moves(root)).map(unscored).collect();
-        Ok(Analysis { to_move, moves, depth: 0, stopped: None, stats })
+    /// Turns Max's view into that of the side to move, and back.
+    pub fn for_mover(&self, score: Score) -> Score {
+        score.seen_by(self.game().to_move(self.root))
     }
 
-    /// Searches the root, or `only` one of its moves, to `depth`. A limit may stop the proof of
-    /// exactness, and still leave the score good.
-    fn score(
+    /// Gives the best move of a pass. A limit may stop the proof of exactness, and still leave the
+    /// score good.
+    ///
+    /// With an `aspiration`, the window is narrow at first, which makes more cuts, and is widened
+    /// if the score turns out to lie outside it.
+    pub fn best_move(
         &mut self,
-        only: Option<G::Move>,
-        depth: u32,
+        pass: &mut Pass<G::State, G::Move>,
+        aspiration: Option<Aspiration>,
         on_poll: OnPoll<'_>,
     ) -> Result<(ScoredMove<G::Move>, Result<bool, Halt>), Halt> {
-        let (root, window) = (self.root.clone(), Window::FULL);
-        let pass = Pass { root, only, depth, window, needs_proof: false };
-        let (value, line) = self.passes.run(search_pass, &pass, &mut self.meter, on_poll)?;
+        let aspiration = aspiration
+            .filter(|guess| pass.depth >= ASPIRATION_DEPTH && guess.score.winner().is_none());
+        let mut reach = aspiration.map_or(0, |guess| guess.swing * 3 / 2 + 1);
+        if let Some(Aspiration { score, .. }) = aspiration {
+            pass.window = Window { alpha: score.widened(-reach), beta: score.widened(reach) };
+        }
+        let (value, line) = loop {
+            let (value, line) = self.run(pass, on_poll)?;
+            reach = reach.saturating_mul(3);
+            match value.score {
+                score if score <= pass.window.alpha => pass.window.alpha = score.widened(-reach),
+                score if score >= pass.window.beta => pass.window.beta = score.widened(reach),
+                _ => break (value, line),
+            }
+        };
         let proof = match value.is_exact() {
             true => Ok(true),
-            false => self.is_unbeatable(value, line.first(), pass, on_poll),
+            false => self.is_unbeatable(value, &line[0], pass, on_poll),
         };
-        let score = value.score.seen_by(self.passes.shared.rules.game.to_move(self.root));
+        let score = self.for_mover(value.score);
         Ok((ScoredMove { line, score, is_exact: proof == Ok(true) }, proof))
+    }
+
+    fn run(
+        &mut self,
+        pass: &Pass<G::State, G::Move>,
+        on_poll: OnPoll<'_>,
+    ) -> Result<Found<G>, Halt> {
+        self.passes.run(search_pass, pass, &mut self.meter, on_poll)
+    }
+
+    /// A win that an earlier call found, if it still holds. It may lie deeper than this call gets.
+    ///
+    /// Under the same history the table confirms it at once. Under another it is proved again,
+    /// which the stored moves make cheap if it can be done at all, and so gets only a `budget`.
+    pub fn recall_win(
+        &mut self,
+        budget: u64,
+        on_poll: OnPoll<'_>,
+    ) -> Result<Option<(G::Move, Score)>, Halt> {
+        let entry = self.passes.shared.table.get(signature(self.root)).map(Entry::unpack);
+        let Some((place, win)) = entry.and_then(Entry::winning_move) else { return Ok(None) };
+        let Some(((mv, _), depth)) = place.find(self.game(), self.root).zip(win.plies()) else {
+            return Ok(None);
+        };
+        let window = Window::null(win.negated()).negated_if(true);
+        let mut pass = Pass { only: vec![mv.clone()], window, ..Pass::new(self.root, depth) };
+        self.meter.pause_after(budget);
+        // The loser's ways into a larger defeat may be longer than the win itself.
+        for _ in 0..4 {
+            match self.run(&pass, on_poll) {
+                Ok((value, _)) if value.score >= win => {
+                    return Ok(Some((mv, self.for_mover(value.score))));
+                }
+                Ok((value, _)) if !value.is_proven_upper() => {
+                    pass.depth = pass.depth.saturating_mul(3)
+                }
+                Ok(_) | Err(Halt::Paused) => break,
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(None)
     }
 
     /// Whether `value` is a win that no depth could make sooner or larger.
@@ -125,15 +163,19 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
     fn is_unbeatable(
         &mut self,
         value: Value,
-        best_move: Option<&G::Move>,
-        pass: Pass<G::State, G::Move>,
+        best_move: &G::Move,
+        pass: &Pass<G::State, G::Move>,
         on_poll: OnPoll<'_>,
     ) -> Result<bool, Halt> {
-        let game = &self.passes.shared.rules.game;
-        let score = value.score.seen_by(game.to_move(self.root));
+        let (game, score) = (self.game(), self.for_mover(value.score));
         let Some(winner) = score.winner() else { return Ok(false) };
-        let after_move = pass.only.as_ref().map(|mv| game.play(self.root, mv));
-        let range = game.payoff_range(after_move.as_ref().unwrap_or(self.root));
+        let after_move = (!pass.only.is_empty()).then(|| game.play(self.root, best_move));
+        let range = match &after_move {
+            Some(state) => game
+                .payoff(state)
+                .map_or_else(|| game.payoff_range(state), |payoff| payoff..=payoff),
+            None => game.payoff_range(self.root),
+        };
         let (lowest, highest) = mate_distance_bounds(range, pass.depth);
         let best_unseen = if winner == Player::Max { highest } else { lowest };
         if score.seen_by(winner) < best_unseen.seen_by(winner) {
@@ -143,12 +185,12 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         let is_mover_winning = value.score > Score::DRAW;
         let window = Window::null(score.seen_by(winner)).negated_if(!is_mover_winning);
         // A loser must hold out by the move that is chosen, and not just by some other.
-        let only = if is_mover_winning { pass.only } else { best_move.cloned() };
-        let proof = Pass { only, window, needs_proof: true, ..pass };
+        let only = if is_mover_winning { pass.only.clone() } else { vec![best_move.clone()] };
+        let proof = Pass { only, window, needs_proof: true, ..Pass::new(self.root, pass.depth) };
         // The proof is no part of a leap, and so has no budget.
         let budget = self.meter.expansions_to_pause();
         self.meter.pause_after(u64::MAX);
-        let (bound, _) = self.passes.run(search_pass, &proof, &mut self.meter, on_poll)?;
+        let (bound, _) = self.run(&proof, on_poll)?;
         self.meter.pause_after(budget);
         Ok(match is_mover_winning {
             true => bound.is_proven_upper() && bound.score <= value.score,

@@ -4,10 +4,11 @@
 //! wherever the position comes up again.
 
 use super::value::{Value, Window};
-use crate::model::Score;
+use crate::games::parts::move_picker::Place;
+use crate::model::{Player, Score};
 
 /// The depth of a bound that holds at every depth.
-const PROVEN: u32 = (1 << 24) - 1;
+const PROVEN: u32 = (1 << 16) - 1;
 const NO_MOVE: u16 = u16::MAX;
 
 #[derive(Clone, Copy)]
@@ -16,12 +17,21 @@ struct Bound {
     depth: u32,
 }
 
+impl Bound {
+    /// Whether it rests on how the game can end, and not just on estimates.
+    #[inline(always)]
+    fn is_proof(self) -> bool {
+        self.depth == PROVEN || self.score.winner().is_some()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Entry {
     lower: Bound,
     upper: Bound,
-    /// A place in the list of moves. So a clash of signatures can never name an illegal move.
+    /// A [`Place`], with whether it is noisy in the lowest bit.
     table_move: u16,
+    epoch: u16,
 }
 
 impl Entry {
@@ -29,33 +39,50 @@ impl Entry {
         lower: Bound { score: Score::LOWEST, depth: 0 },
         upper: Bound { score: Score::HIGHEST, depth: 0 },
         table_move: NO_MOVE,
+        epoch: 0,
     };
 
     #[inline(always)]
     pub fn unpack([lower, upper, rest]: [u64; 3]) -> Self {
         Self {
             lower: Bound { score: Score::from_bits(lower), depth: rest as u32 & PROVEN },
-            upper: Bound { score: Score::from_bits(upper), depth: (rest >> 24) as u32 & PROVEN },
-            table_move: (rest >> 48) as u16,
+            upper: Bound { score: Score::from_bits(upper), depth: rest as u32 >> 16 },
+            table_move: (rest >> 32) as u16,
+            epoch: (rest >> 48) as u16,
         }
     }
 
     #[inline(always)]
     pub fn pack(self) -> [u64; 3] {
-        let Self { lower, upper, table_move } = self;
-        let rest =
-            u64::from(lower.depth) | u64::from(upper.depth) << 24 | u64::from(table_move) << 48;
+        let Self { lower, upper, table_move, epoch } = self;
+        let depths = u64::from(lower.depth | upper.depth << 16);
+        let rest = depths | u64::from(table_move) << 32 | u64::from(epoch) << 48;
         [lower.score.to_bits(), upper.score.to_bits(), rest]
     }
 
+    /// What is left of it under the history of `epoch`. Under another, other positions were draws,
+    /// so its move and its estimates are still a good guide, but its proofs are void.
     #[inline(always)]
-    pub fn table_move(self) -> Option<usize> {
-        (self.table_move != NO_MOVE).then_some(self.table_move.into())
+    pub fn in_epoch(self, epoch: u16) -> Self {
+        if self.epoch == epoch {
+            return self;
+        }
+        let lower = if self.lower.is_proof() { Self::UNKNOWN.lower } else { self.lower };
+        let upper = if self.upper.is_proof() { Self::UNKNOWN.upper } else { self.upper };
+        Self { lower, upper, epoch, ..self }
     }
 
     #[inline(always)]
-    pub fn set_table_move(&mut self, index: u32) {
-        self.table_move = index.try_into().unwrap_or(NO_MOVE);
+    pub fn table_move(self) -> Option<Place> {
+        let place =
+            Place { index: (self.table_move >> 1).into(), is_noisy: self.table_move & 1 == 1 };
+        (self.table_move != NO_MOVE).then_some(place)
+    }
+
+    /// The move, and the win that it was found to force.
+    pub fn winning_move(self) -> Option<(Place, Score)> {
+        let is_win = self.lower.score.winner() == Some(Player::Max);
+        self.table_move().filter(|_| is_win).map(|place| (place, self.lower.score))
     }
 
     /// A table cut-off: a bound from a search of at least `depth` plies that puts the position outside `window`.
@@ -86,12 +113,22 @@ impl Entry {
     #[inline(always)]
     pub fn store(
         &mut self,
-        value: Value,
+        (value, best_move): (Value, Option<Place>),
         window: Window,
         (depth, ply): (u32, u32),
         holds_anywhere: bool,
     ) {
         let score = value.score.delayed(-i64::from(ply));
+        // A search that is too shallow to see a forced result must not make it forgotten.
+        if (score < self.lower.score && self.lower.score.winner() == Some(Player::Max))
+            || (score > self.upper.score && self.upper.score.winner() == Some(Player::Min))
+        {
+            return;
+        }
+        if let Some(Place { index, is_noisy }) = best_move {
+            self.table_move =
+                u16::try_from(2 * u64::from(index) + u64::from(is_noisy)).unwrap_or(NO_MOVE);
+        }
         let bound = |is_proven| Bound {
             score,
             depth: if is_proven { PROVEN } else { depth.min(PROVEN - 1) },
@@ -114,7 +151,6 @@ impl Entry {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Player;
 
     fn store(
         entry: &mut Entry,
@@ -122,7 +158,7 @@ mod tests {
         window: Window,
         holds_anywhere: bool,
     ) -> [Option<i32>; 2] {
-        entry.store(Value::estimated(score, Player::Max), window, (5, 0), holds_anywhere);
+        entry.store((Value::estimated(score, Player::Max), None), window, (5, 0), holds_anywhere);
         [entry.lower, entry.upper].map(|bound| (bound.depth > 0).then(|| bound.score.value()))
     }
 

@@ -42,8 +42,8 @@ pub struct Table<const WORDS: usize> {
 
 impl<const WORDS: usize> Table<WORDS> {
     /// The expansions that make the table grow. A table that is overfull but in the cache beats a
-    /// roomy one, all the more for `AlphaBeta`, which stores nothing of the last ply.
-    const WORK_PER_LINE: u64 = if WORDS == 1 { 16 } else { 32 };
+    /// roomy one.
+    const WORK_PER_LINE: u64 = if WORDS == 1 { 16 } else { 8 };
 
     pub fn new(max_bytes: usize) -> Self {
         Self { lines: Vec::new(), max_bytes, age: 0, work: 0 }
@@ -108,10 +108,10 @@ impl<const WORDS: usize> Table<WORDS> {
         meter.memory.adopt(size_of_val(self.lines.as_slice()));
     }
 
-    /// Makes the table grow only by the work of this call, for an engine that cannot afford to
-    /// spend a short call on growing.
-    pub fn forget_work(&mut self) {
-        self.work = 0;
+    /// Puts off growing until this call has done more work than that takes, for an engine that
+    /// cannot afford to spend a short call on it.
+    pub fn put_off_growth(&mut self) {
+        self.work = self.work.min((Self::WORK_PER_LINE - 2) * self.lines.len() as u64);
     }
 
     pub fn add_work(&mut self, expansions: u64) {

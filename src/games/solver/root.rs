@@ -5,7 +5,9 @@ use crate::model::Player;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Question {
-    Payoff,
+    /// With a move that keeps it, and perhaps from a first guess.
+    Payoff(Option<i32>),
+    PayoffAlone,
     Outcome,
 }
 
@@ -40,11 +42,15 @@ impl Root {
     /// The next *t* to ask "is the pay-off at least *t*?" of, if `question` is still open.
     pub fn next_threshold(&self, question: Question) -> Option<i32> {
         let (lower, upper) = match (question, self.bounds) {
-            (Question::Payoff, Bounds { lower, upper }) => (lower, upper),
             (Question::Outcome, Bounds { lower, upper }) => (lower.signum(), upper.signum()),
+            (_, Bounds { lower, upper }) => (lower, upper),
         };
         if lower < upper {
-            return Some(split(lower, upper, self.has_narrowing_range));
+            let guess = if let Question::Payoff(guess) = question { guess } else { None };
+            let is_narrowing = self.has_narrowing_range && guess.is_none();
+            return Some(split(lower, upper, guess.unwrap_or(0), is_narrowing));
+        } else if question == Question::PayoffAlone {
+            return None;
         }
         // The range may have closed without showing a move that gets there.
         let is_lost = question == Question::Outcome
@@ -58,18 +64,18 @@ impl Root {
 
 /// A threshold above `lower` and at most `upper`. The closer one is to the pay-off, the more its
 /// search costs, so a plain bisection would waste half the work.
-fn split(lower: i32, upper: i32, has_narrowing_range: bool) -> i32 {
-    let (low, high) = (i64::from(lower), i64::from(upper));
+fn split(lower: i32, upper: i32, guess: i32, has_narrowing_range: bool) -> i32 {
+    let [low, high] = [lower, upper].map(|bound| i64::from(bound) - i64::from(guess));
     let middle = (low + high).div_euclid(2);
     let is_bounded = lower > i32::MIN && upper < i32::MAX;
     let last_below = match has_narrowing_range && is_bounded {
         // Far from a draw the range cuts most lines short, so those searches come first.
         true if middle <= 0 => middle.min(low / 2),
         true => middle.max(high / 2),
-        // Otherwise, as in MTD(f), begin at a draw, and move away from it in growing steps.
+        // Otherwise, as in MTD(f), begin at the guess, and move away from it in growing steps.
         false if low >= 0 => middle.min(low + low / 2),
         false if high <= 0 => middle.max(high + high / 2 - 1),
         false => 0,
     };
-    (last_below + 1).clamp(low + 1, high) as i32
+    ((last_below + 1).clamp(low + 1, high) + i64::from(guess)) as i32
 }

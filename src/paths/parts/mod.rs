@@ -29,7 +29,7 @@ mod worker;
 pub(super) use self::findings::{Ancestor, Ancestors, Findings, UNSTAMPED};
 pub use self::observer::{Fate, PathObserver};
 pub(super) use self::options::{KnownSolution, Options, option_builders};
-pub(super) use self::stack::{OpenNode, OpenNodes, Stack, Task};
+pub(super) use self::stack::{OpenNode, OpenNodes, Stack};
 pub(super) use self::{best_first::BestFirst, bounds::Bounds, open_list::Entry};
 pub(super) use self::{path::Path, path::Step, registry::Node, registry::Registry};
 pub(super) use self::{search::Model, search::Search, worker::Worker, worker::Workers};

@@ -38,15 +38,6 @@ pub struct Task<P: Problem> {
     pub lowest_f: P::Cost,
 }
 
-impl<P: Problem> Task<P> {
-    /// The whole tree below `start`, whose estimate is `h`.
-    pub fn root(start: &P::State, h: P::Cost) -> Self {
-        let root =
-            OpenNode { lowest_f: h, ..OpenNode::new((start.clone(), None), (P::Cost::ZERO, h), 0) };
-        Self { ancestors: Vec::new(), nodes: vec![root], lowest_f: h }
-    }
-}
-
 pub struct OpenNodes<P: Problem>(Vec<OpenNode<P>>);
 
 impl<P: Problem> OpenNodes<P> {
@@ -115,6 +106,17 @@ impl<P: Problem> Stack<P> {
         let steps =
             self.path.ancestors(depth).map(|(_, action, state)| (state.clone(), action.cloned()));
         Task { ancestors: steps.collect(), nodes, lowest_f }
+    }
+
+    /// Takes on the whole tree below `start`, whose estimate is `h`.
+    pub fn restart<H>(
+        &mut self,
+        (start, h): (&P::State, P::Cost),
+        search: &mut Search<P, H>,
+    ) -> Result<(), Halt> {
+        self.take_on(Task { ancestors: Vec::new(), nodes: Vec::new(), lowest_f: h }, search)?;
+        let root = OpenNode::new((start.clone(), None), (P::Cost::ZERO, h), 0);
+        self.open.push(OpenNode { lowest_f: h, ..root }, search)
     }
 
     /// Drops all that it holds, and takes `task` instead.

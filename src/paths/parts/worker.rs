@@ -6,7 +6,7 @@
 use super::findings::Findings;
 use super::registry::Table;
 use super::search::{Model, Search};
-use super::stack::{OpenNode, Stack, Task};
+use super::stack::{OpenNode, Stack};
 use super::work_sharing::Seat;
 use crate::control::{Halt, Listener, Meter, Threads};
 use crate::model::Problem;
@@ -114,13 +114,13 @@ impl<P: Problem, H> Workers<P, H> {
     pub fn run(
         &mut self,
         pass: Pass<P, H>,
-        root: Task<P>,
+        root: (&P::State, P::Cost),
         search: &mut Search<P, H>,
     ) -> Result<(), Halt> {
         let Self { threads, lead, helpers, .. } = self;
         let (model, table_size) = (search.model, self.table_size.div_ceil(threads.count()));
         lead.table.begin_pass(table_size);
-        lead.stack.take_on(root, search)?;
+        lead.stack.restart(root, search)?;
         if helpers.is_empty() {
             return pass(search, lead);
         }

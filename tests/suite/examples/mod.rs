@@ -1,5 +1,6 @@
 //! The examples, run as a user would run them.
 
+mod chess;
 mod games;
 mod optimise;
 mod puzzle;

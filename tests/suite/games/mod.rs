@@ -1,11 +1,14 @@
 //! The engines for games, all driven through one kind of game.
 
 mod cases;
+mod control;
 mod exactness;
 mod limits;
 mod options;
 mod oracle;
 mod pins;
+mod repetition;
+mod selective;
 mod stack;
 
 use std::ops::RangeInclusive;

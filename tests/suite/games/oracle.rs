@@ -12,7 +12,7 @@ use crate::seeded;
 
 /// Orders as scores must: the winner's sign, the margin or estimate, and then the haste.
 pub type Rank = (i8, i32, i64);
-const FOR_EVER: u32 = 40;
+pub const FOR_EVER: u32 = 40;
 
 pub fn rank_of(score: Score) -> Rank {
     match score.plies() {
@@ -51,7 +51,7 @@ impl Oracle<'_> {
     }
 
     /// The score of the move to `next`, in a search of `depth`.
-    fn after(&mut self, next: u64, depth: u32) -> Rank {
+    pub fn after(&mut self, next: u64, depth: u32) -> Rank {
         a_ply_earlier(self.score(next, depth - 1))
     }
 }
@@ -130,7 +130,7 @@ fn with_inside_knowledge(spots: &[Spot]) -> Vec<Spot> {
 }
 
 /// Panics unless the line is legal and leads to the score.
-fn check_line(spots: &[Spot], from: u64, line: &[u64], score: Score) {
+pub fn check_line(spots: &[Spot], from: u64, line: &[u64], score: Score) {
     let last = line.iter().fold(from, |state, next| {
         assert!(spots[state as usize].moves.contains(next));
         *next

@@ -11,7 +11,7 @@ use crate::paths::scramble;
 
 /// A game of `plies` with up to `width` positions at each, so that lines often meet. The low byte
 /// of a position is its ply, and its estimate drifts with the rest.
-fn lattice(plies: u64, moves: u64, width: u64) -> Rules {
+pub fn lattice(plies: u64, moves: u64, width: u64) -> Rules {
     Rules::new(move |state| {
         let (ply, place) = (state & 0xff, state >> 8);
         let value = (place % width) as i32 - width as i32 / 2 + (scramble(state) % 5) as i32 - 2;
@@ -41,18 +41,20 @@ fn alpha_beta_makes_so_many_nodes() {
     let mut reused = narrow.alpha_beta().with_depth(7);
     let to_depth = |plies| narrow.alpha_beta().with_depth(plies);
     let analysis = reused.analyse(&0, &none.clone().with_nodes(1 << 30)).unwrap();
-    for (name, found, expanded_and_generated) in [
-        ("to the end", search(narrow.alpha_beta()), [8713, 23242]),
-        ("to depth 7", search(to_depth(7)), [314, 790]),
-        ("with no table", search(to_depth(7).with_table_size(0)), [402, 1076]),
-        ("with quiescence", search(to_depth(5).with_quiescence(2)), [149, 307]),
-        ("with repetition draws", search(to_depth(7).with_repetition_draws(true)), [290, 725]),
-        ("with enough moves for killers", search(wide.alpha_beta().with_depth(5)), [408, 2278]),
-        ("an analysis under a limit", counts(analysis.stats()), [564, 1419]),
-        ("a search after that", search(reused), [58, 166]),
-    ] {
-        assert_eq!(found, expanded_and_generated, "{name}");
-    }
+    let rows = [
+        ("to the end", search(narrow.alpha_beta()), [5885, 15817]),
+        ("to depth 7", search(to_depth(7)), [334, 900]),
+        ("with no table", search(to_depth(7).with_table_size(0)), [546, 1427]),
+        ("with quiescence", search(to_depth(5).with_quiescence(2)), [155, 335]),
+        ("with repetition draws", search(to_depth(7).with_repetition_draws(true)), [291, 810]),
+        ("with enough moves for killers", search(wide.alpha_beta().with_depth(5)), [391, 2287]),
+        ("an analysis under a limit", counts(analysis.stats()), [659, 1651]),
+        ("a search after that", search(reused), [48, 165]),
+    ];
+    assert_eq!(
+        rows.map(|(name, found, _)| (name, found)),
+        rows.map(|(name, _, pinned)| (name, pinned))
+    );
 }
 
 #[test]

@@ -40,7 +40,7 @@ impl<const MOVE: usize, const LIST: usize> Game for Line<MOVE, LIST> {
     fn play(&self, &ply: &u32, _: &[u8; MOVE]) -> u32 {
         let here = black_box(&raw const ply).addr();
         let (last_ply, last) = self.last_address.replace((ply, here));
-        if (last_ply, ply) == (20, 21) {
+        if (last_ply, ply) == (5, 6) {
             self.ply_bytes.set(last.abs_diff(here));
         }
         use_stack(self.scratch);

@@ -177,7 +177,7 @@ fn node_counts_are_pinned() {
     ];
     assert_eq!(
         counts,
-        [7244, 16_146, 996_213, 230_905],
+        [8731, 16_977, 952_839, 230_905],
         "generated: 3×3, 4×3, 6×6 to depth 7, and 4×4 solved"
     );
 }
