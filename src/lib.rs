@@ -7,6 +7,8 @@
 //! | | [`IdaStar`] | the same answers, in memory linear in the depth |
 //! | | [`DepthFirst`] | a first solution at once, and better ones after |
 //! | | [`Beam`] | beam search that widens until it has a proof |
+//! | | [`Dijkstra`] | the distance and the way to every state |
+//! | [`Reversible`] | [`Bidirectional`] | from the start and the goal at once, with no estimate |
 //! | [`Game`] | [`Minimax`] | the textbook algorithm, with or without alpha-beta cuts |
 //! | | [`AlphaBeta`] | the one to play with |
 //! | | [`Solver`] | the exact pay-off of a game that always ends |
@@ -31,8 +33,8 @@
 //!
 //! Start with the [`guide`]: it leads through [a problem](guide::problems) and
 //! [a game](guide::games) of your own, and [teaches the methods](guide::learning) from pictures.
-//! [`check`] tests your rules and estimates, and [`arena`] measures a bot. The feature `serde` makes boards and results
-//! storable.
+//! [`check`] tests your rules and estimates, and [`arena`] measures a bot. The feature `serde`
+//! makes boards and results storable.
 #![warn(missing_debug_implementations)]
 
 pub mod arena;
@@ -56,9 +58,10 @@ pub use games::{
     AlphaBeta, Analysis, Decision, Minimax, Outcome, Payoffs, ScoredMove, Solver, Strength,
     Variation, Verdict,
 };
-pub use model::{Cost, Game, Heuristic, Player, Problem, Score, Zero};
+pub use model::{Cost, FnProblem, Gain, Game, Heuristic, Player, Problem, Reversible, Score, Zero};
 pub use paths::{
-    Beam, DepthFirst, Fate, IdaStar, LeastCost, PartialPath, Report, Solution, Status,
+    AllSolutions, Beam, Bidirectional, DepthFirst, Dijkstra, Distances, Fate, IdaStar, LeastCost,
+    PartialPath, Report, Solution, Status,
 };
 pub use tree::{
     Cut, Diagram, GameNote, LiteralError, LiteralNode, LiteralTree, PathNote, Recording, Relation,

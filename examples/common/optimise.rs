@@ -28,7 +28,7 @@ pub struct Options {
 
     /// Stop at a solution that is proved to be within this share of the best: 0.01 is 1%
     #[arg(long, value_name = "G", default_value_t = 0.0, value_parser = parse_gap)]
-    pub gap: f64,
+    gap: f64,
 
     /// Threads for depth-first and ida-star; 0 for one on each core
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = cli::parse_threads)]
@@ -54,7 +54,7 @@ fn parse_gap(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a share from 0 to 1e6, such as 0.01")
 }
 
-pub type Solved<P> = Report<<P as Problem>::State, <P as Problem>::Action, u64>;
+pub type Solved<P> = Report<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;
 
 /// How an example poses its problem.
 pub struct Job<P: Problem, H> {
@@ -64,21 +64,19 @@ pub struct Job<P: Problem, H> {
     pub usual_engine: Engine,
     /// A quick solution to start from.
     pub known: Vec<P::Action>,
-    pub absolute_gap: u64,
-    pub relative_gap: f64,
 }
 
 impl<P, H> Job<P, H>
 where
-    P: Problem<State: Send + Sync, Action: PartialEq + Send + Sync, Cost = u64> + Sync,
-    H: Heuristic<P::State, u64> + Sync,
+    P: Problem<State: Send + Sync, Action: PartialEq + Send + Sync, Cost: Send + Sync> + Sync,
+    H: Heuristic<P::State, P::Cost> + Sync,
 {
     /// Shows the solution and the bound closing in. `describe` puts a cost and a lower bound into
     /// the user's own terms.
     pub fn run(
         self,
         options: &Options,
-        describe: impl Fn(u64, u64) -> String,
+        describe: impl Fn(P::Cost, P::Cost) -> String,
     ) -> Fallible<Solved<P>> {
         let engine = options.engine.unwrap_or(if options.threads == 1 {
             self.usual_engine
@@ -109,14 +107,11 @@ where
             printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| show(progress))
         };
 
-        let Self { problem, heuristic, start, known, absolute_gap, relative_gap, .. } = self;
+        let Self { problem, heuristic, start, known, .. } = self;
         macro_rules! solve {
             ($engine:expr) => {
-                ($engine
-                    .with_known_solution(known)
-                    .with_absolute_gap(absolute_gap)
-                    .with_relative_gap(relative_gap))
-                .solve_with(&start, &limits, progress)?
+                ($engine.with_known_solution(known).with_relative_gap(options.gap))
+                    .solve_with(&start, &limits, progress)?
             };
         }
         let report = match engine {

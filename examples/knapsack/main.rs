@@ -13,6 +13,7 @@ use common::input;
 use common::optimise::{self, Engine, Job};
 use packing::{Item, Knapsack};
 use serde_json::json;
+use spielbaum::Gain;
 
 /// Finds the most valuable items that fit into a knapsack, with a proof.
 ///
@@ -34,21 +35,14 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
         Some(path) => read::knapsack(&input::read_text(path)?)?,
         None => built_in(),
     };
-    let (known, greedy_value) = knapsack.greedy();
     let job = Job {
         problem: &knapsack,
         heuristic: &knapsack,
         start: knapsack.start(),
         usual_engine: Engine::DepthFirst,
-        known,
-        // The gap is a share of the value packed, not of the value given up. Only a difference is
-        // the same in both, and no answer is worth less than the greedy one.
-        absolute_gap: (options.gap * greedy_value as f64) as u64,
-        relative_gap: 0.0,
+        known: knapsack.greedy(),
     };
-    let describe = |cost, bound| {
-        format!("value {}, upper bound {}", knapsack.value_at(cost), knapsack.value_at(bound))
-    };
+    let describe = |Gain(value), Gain(bound)| format!("value {value}, upper bound {bound}");
     let report = job.run(options, describe)?;
 
     let solution = report.solution().ok_or("the search lost the packing that it started from")?;
@@ -56,8 +50,7 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
     let mut items: Vec<_> = taken.map(|(item, _)| item.number).collect();
     items.sort_unstable();
     if options.json {
-        let [value, bound] =
-            [solution.cost(), report.lower_bound()].map(|cost| knapsack.value_at(cost));
+        let (value, bound) = (report.value(), report.upper_bound());
         let (status, seconds) =
             (cli::status_word(report.status()), report.stats().elapsed().as_secs_f64());
         say!(

@@ -1,11 +1,9 @@
 //! The 0/1 knapsack as a `Problem`, and so how to pose a maximisation.
 //!
-//! The engines minimise, and no step may cost less than nothing. So count the value that is
-//! *given up*: leaving an item costs its value, and taking it is free. The most valuable packing
-//! is the one that gives up least, and `value = total − cost` turns a cost back, as it turns a
-//! lower bound on the cost into an upper bound on the value.
+//! The cost type is a `Gain`: each step gives what it gains, and the heuristic an upper bound on
+//! what is still to be gained.
 
-use spielbaum::{Heuristic, Problem};
+use spielbaum::{Gain, Heuristic, Problem};
 
 #[derive(Clone, Copy)]
 pub struct Item {
@@ -46,20 +44,11 @@ impl Knapsack {
         Packing { decided: 0, room: self.capacity }
     }
 
-    /// The value of all the items but those that `cost` gives up.
-    pub fn value_at(&self, cost: u64) -> u64 {
-        self.sums[self.items.len()].0 - cost
-    }
-
-    /// Takes each item that still fits; gives the decisions and their value.
-    pub fn greedy(&self) -> (Vec<bool>, u64) {
-        let (mut room, mut value) = (self.capacity, 0);
-        let decide = |item: &Item| {
-            room.checked_sub(item.weight)
-                .map(|left| (room, value) = (left, value + item.value))
-                .is_some()
-        };
-        (self.items.iter().map(decide).collect(), value)
+    /// Takes each item that still fits.
+    pub fn greedy(&self) -> Vec<bool> {
+        let mut room = self.capacity;
+        let decide = |item: &Item| room.checked_sub(item.weight).map(|left| room = left).is_some();
+        self.items.iter().map(decide).collect()
     }
 }
 
@@ -67,17 +56,17 @@ impl Problem for Knapsack {
     type State = Packing;
     /// Whether to take the next item.
     type Action = bool;
-    type Cost = u64;
+    type Cost = Gain<i64>;
 
     fn actions(&self, packing: &Packing) -> impl IntoIterator<Item = bool> {
         let fits = self.items[packing.decided].weight <= packing.room;
         [true, false].into_iter().filter(move |&takes| fits || !takes)
     }
 
-    fn apply(&self, &Packing { decided, room }: &Packing, &takes: &bool) -> (Packing, u64) {
+    fn apply(&self, &Packing { decided, room }: &Packing, &takes: &bool) -> (Packing, Gain<i64>) {
         let Item { value, weight, .. } = self.items[decided];
-        let (room, given_up) = if takes { (room - weight, 0) } else { (room, value) };
-        (Packing { decided: decided + 1, room }, given_up)
+        let (room, value) = if takes { (room - weight, value) } else { (room, 0) };
+        (Packing { decided: decided + 1, room }, Gain(value as i64))
     }
 
     fn is_goal(&self, packing: &Packing) -> bool {
@@ -86,15 +75,18 @@ impl Problem for Knapsack {
 }
 
 /// Dantzig's bound: if items could be cut, the best would be to take them in order and cut the
-/// first that does not fit. Whole items can do no better, so at least the rest is given up.
-impl Heuristic<Packing, u64> for &Knapsack {
-    fn estimate(&self, packing: &Packing) -> u64 {
+/// first that does not fit. Whole items can do no better.
+impl Heuristic<Packing, Gain<i64>> for &Knapsack {
+    fn estimate(&self, packing: &Packing) -> Gain<i64> {
         let full = self.sums[packing.decided].1 + packing.room;
         let cut = self.sums.partition_point(|&(_, weight)| weight <= full) - 1;
         let (value, weight) = self.sums[cut];
         let piece = |item: &Item| {
             u128::from(full - weight) * u128::from(item.value) / u128::from(item.weight)
         };
-        self.value_at(value) - self.items.get(cut).map_or(0, piece) as u64
+        Gain(
+            (value - self.sums[packing.decided].0) as i64
+                + self.items.get(cut).map_or(0, piece) as i64,
+        )
     }
 }

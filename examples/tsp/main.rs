@@ -49,8 +49,6 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
         problem: Tours(&distances),
         usual_engine: Engine::DepthFirst,
         known: tour.into_iter().skip(1).chain([0]).collect(),
-        absolute_gap: 0,
-        relative_gap: options.gap,
     };
     let report =
         job.run(options, |cost, bound| format!("best tour {cost}, lower bound {bound}"))?;

@@ -33,6 +33,19 @@ pub enum Rule {
     WrongRepetitionKey,
     /// `is_threatened` holds in every position, which makes the search far slower.
     AlwaysThreatened,
+    /// Two states have the same `state_index`, or only some have one.
+    WrongIndex,
+    /// A state is said to dominate one that has a cheaper or shorter solution, or only some states
+    /// have a `state_key`.
+    WrongDominance,
+    /// `action_bound` is above the cost of a solution that begins with the action.
+    WrongActionBound,
+    /// `is_unsolvable` holds for a start that has a solution.
+    WrongUnsolvable,
+    /// `predecessors` gives a step that no action takes, or leaves one out.
+    WrongPredecessor,
+    /// A cycle of steps gains something, so no solution is the best.
+    GainingCycle,
 }
 
 impl fmt::Display for Rule {
@@ -52,6 +65,14 @@ impl fmt::Display for Rule {
             Self::WrongSkip => "`skip_turn` must give the turn to the other side",
             Self::WrongRepetitionKey => "positions with the same `repetition_key` must play alike",
             Self::AlwaysThreatened => "`is_threatened` should hold in only a few positions",
+            Self::WrongIndex => "every state must have a `state_index` of its own, or none may",
+            Self::WrongDominance => {
+                "a state that dominates another must be at least as easy to solve"
+            }
+            Self::WrongActionBound => "`action_bound` must not exceed the true cost",
+            Self::WrongUnsolvable => "`is_unsolvable` must hold only where there is no solution",
+            Self::WrongPredecessor => "`predecessors` must be the reverse of the actions",
+            Self::GainingCycle => "a cycle of steps must not gain anything",
         })
     }
 }

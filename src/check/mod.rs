@@ -16,9 +16,12 @@ mod findings;
 mod game;
 mod heuristic;
 mod hints;
+mod hooks;
+mod part;
 mod perft;
 
 pub use findings::{Failure, Findings, Rule};
 pub use game::{Playouts, game};
 pub use heuristic::heuristic;
+pub use hooks::predecessors;
 pub use perft::perft;

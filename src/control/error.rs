@@ -8,8 +8,8 @@
 pub enum Error {
     /// [`Problem::apply`](crate::Problem::apply) gave a cost below zero.
     #[error(
-        "a step costs {cost}, but costs must not be negative; to maximise a gain, \
-         let each step cost the gain that it gives up"
+        "a step costs {cost}, but costs must not be negative; to maximise, \
+         make the cost type a `Gain`"
     )]
     #[non_exhaustive]
     NegativeStep {
@@ -30,9 +30,9 @@ pub enum Error {
     )]
     NanEstimate,
 
-    /// No solution was found, but a path was dropped because its cost did not fit the cost type.
+    /// A path was dropped because its cost did not fit the cost type, and it may have been the best.
     #[error(
-        "the cost of a path overflowed `{cost_type}`, which may have hidden the only solution; \
+        "the cost of a path overflowed `{cost_type}`, which may have hidden the best solution; \
          use a wider cost type"
     )]
     #[non_exhaustive]
@@ -91,6 +91,17 @@ pub enum Error {
         opening: usize,
         /// The plies that had been played since.
         ply: usize,
+    },
+
+    /// [`Reversible::predecessors`](crate::Reversible::predecessors) gave a step that no action takes.
+    #[error(
+        "`predecessors` gives a step of cost {cost} that no action takes; make it the reverse of \
+         `apply`, and let `check::predecessors` find the state"
+    )]
+    #[non_exhaustive]
+    WrongPredecessor {
+        /// The cost, as `Debug` prints it.
+        cost: String,
     },
 }
 

@@ -70,7 +70,7 @@ impl<'closure, T> Listener<'closure, T> {
 
     /// Call on each poll. Reports progress if that is due.
     pub(crate) fn poll(&mut self, progress: &mut Progress<T>, meter: &mut Meter) {
-        if meter.take_progress_turn() {
+        if self.is_listening() && meter.take_progress_turn() {
             self.tell(progress, meter, false);
         }
     }

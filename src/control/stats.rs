@@ -21,7 +21,8 @@ impl Stats {
         self.expanded
     }
 
-    /// The children made. In a problem, a step straight back to the parent makes no child.
+    /// The children made. In a problem, a step straight back to the parent makes no child, unless
+    /// it is quicker to drop it as a duplicate, as in a large search of a map.
     #[must_use]
     pub fn generated(&self) -> u64 {
         self.generated

@@ -3,8 +3,9 @@ use std::time::Duration;
 
 /// What a step costs: an ordered quantity that can be added up.
 ///
-/// The primitive integers, `f32`, `f64` and [`Duration`] are costs as they are. A type of your
-/// own needs two constants and one method:
+/// The primitive integers, `f32`, `f64` and [`Duration`] are costs as they are, and so are tuples
+/// of two to four costs, which are compared in order. [`Gain`](crate::Gain) is the one to maximise
+/// with. A type of your own needs two constants and one method:
 ///
 /// ```
 /// use spielbaum::Cost;
@@ -33,7 +34,7 @@ use std::time::Duration;
 ///
 /// Sums of floats depend on the order of adding, so two costs count as equal when they differ by
 /// no more than a relative 10⁻¹² (`f64`) or 10⁻⁶ (`f32`). Bounds and optimality hold within that
-/// tolerance for each step of the path.
+/// tolerance for each step of the path. In a tuple, only the last field has a tolerance.
 pub trait Cost: Copy + PartialOrd + Debug {
     /// The cost of doing nothing.
     const ZERO: Self;
@@ -42,8 +43,20 @@ pub trait Cost: Copy + PartialOrd + Debug {
     /// state with this estimate is a dead end.
     const INFINITY: Self;
 
+    /// What no step, estimate or solution is below. Only gains have one below [`ZERO`](Self::ZERO),
+    /// and it stays the same whatever finite cost is added to it.
+    const LEAST: Self = Self::ZERO;
+
     /// The sum, or `None` if the type cannot hold it.
     fn checked_add(self, other: Self) -> Option<Self>;
+
+    /// A cost that the true sum is not below, where [`checked_add`](Self::checked_add) fails.
+    ///
+    /// For a plain number that is `INFINITY`. The default is the larger term, which is always safe:
+    /// a search that meets such a sum fails, unless it has a solution that costs no more.
+    fn overflow_bound(self, other: Self) -> Self {
+        safe_bound(self, other)
+    }
 
     /// The cost as a float. Weights and relative gaps need this and [`from_f64`](Self::from_f64).
     ///
@@ -74,6 +87,44 @@ pub trait Cost: Copy + PartialOrd + Debug {
     }
 }
 
+fn safe_bound<C: Cost>(a: C, b: C) -> C {
+    match is_gain::<C>() {
+        true => C::LEAST,
+        false if a > b => a,
+        false => b,
+    }
+}
+
+/// Whether a path can get cheaper as it goes on.
+#[inline(always)]
+pub(crate) fn is_gain<C: Cost>() -> bool {
+    C::LEAST < C::ZERO
+}
+
+/// Whether any part of `cost` is NaN. A comparison with another would stop at a tuple's first field.
+#[inline(always)]
+pub(crate) fn is_nan<C: Cost>(cost: C) -> bool {
+    cost.partial_cmp(&cost).is_none()
+}
+
+/// Whether a step may cost that much.
+#[inline(always)]
+pub(crate) fn is_valid_step<C: Cost>(step: C) -> bool {
+    !is_nan(step) && if is_gain::<C>() { step > C::LEAST } else { step >= C::ZERO }
+}
+
+/// The sum, or else the most that it is known to be.
+#[inline(always)]
+pub(crate) fn sum_at_least<C: Cost>(a: C, b: C) -> C {
+    a.checked_add(b).unwrap_or_else(|| if b >= C::INFINITY { b } else { a.overflow_bound(b) })
+}
+
+/// Whether the estimate `a` puts a state nearer to a goal than `b` does.
+#[inline(always)]
+pub(crate) fn is_nearer<C: Cost>(a: C, b: C) -> bool {
+    if is_gain::<C>() { a > b } else { a < b }
+}
+
 macro_rules! integer_costs {
     ($($integer:ty)*) => {$(
         impl Cost for $integer {
@@ -83,6 +134,11 @@ macro_rules! integer_costs {
             #[inline]
             fn checked_add(self, other: Self) -> Option<Self> {
                 <$integer>::checked_add(self, other)
+            }
+
+            #[inline]
+            fn overflow_bound(self, _: Self) -> Self {
+                Self::MAX
             }
 
             #[inline]
@@ -119,6 +175,11 @@ macro_rules! float_costs {
             }
 
             #[inline]
+            fn overflow_bound(self, _: Self) -> Self {
+                $float::INFINITY
+            }
+
+            #[inline]
             fn to_f64(self) -> Option<f64> {
                 Some(f64::from(self))
             }
@@ -132,9 +193,10 @@ macro_rules! float_costs {
 
             #[inline]
             fn tie_limit(self) -> Self {
-                let limit = self * (1.0 + $tolerance);
                 // The largest finite cost must not come to tie with infinity.
-                if limit < $float::INFINITY { limit } else { self }
+                let limit = self * (1.0 + $tolerance);
+                let limit = if limit < $float::MAX { limit } else { $float::MAX };
+                if limit > self { limit } else { self }
             }
         }
     )*};
@@ -152,6 +214,10 @@ impl Cost for Duration {
         Duration::checked_add(self, other)
     }
 
+    fn overflow_bound(self, _: Self) -> Self {
+        Duration::MAX
+    }
+
     fn to_f64(self) -> Option<f64> {
         Some(self.as_secs_f64())
     }
@@ -165,6 +231,36 @@ impl Cost for Duration {
         }
     }
 }
+
+macro_rules! tuple_costs {
+    ($(($($field:tt $part:ident),*; $last:tt $last_part:ident))*) => {$(
+        impl<$($part: Cost,)* $last_part: Cost> Cost for ($($part,)* $last_part) {
+            const ZERO: Self = ($($part::ZERO,)* $last_part::ZERO);
+            const INFINITY: Self = ($($part::INFINITY,)* $last_part::INFINITY);
+            const LEAST: Self = ($($part::LEAST,)* $last_part::LEAST);
+
+            #[inline]
+            fn checked_add(self, other: Self) -> Option<Self> {
+                let last = self.$last.checked_add(other.$last)?;
+                Some(($(self.$field.checked_add(other.$field)?,)* last))
+            }
+
+            fn overflow_bound(self, other: Self) -> Self {
+                let is_beyond_all = self.0.checked_add(other.0).is_none()
+                    && self.0.overflow_bound(other.0) >= Self::INFINITY.0;
+                if is_beyond_all { Self::INFINITY } else { safe_bound(self, other) }
+            }
+
+            #[inline]
+            fn tie_limit(mut self) -> Self {
+                self.$last = self.$last.tie_limit();
+                self
+            }
+        }
+    )*};
+}
+
+tuple_costs!((0 A; 1 B) (0 A, 1 B; 2 C) (0 A, 1 B, 2 C; 3 D));
 
 #[cfg(test)]
 mod tests {
@@ -196,5 +292,7 @@ mod tests {
         assert!(0.300_000_001 > 0.3_f64.tie_limit());
         assert_eq!(f64::MAX.tie_limit(), f64::MAX);
         assert_eq!(7_u32.tie_limit(), 7);
+        let (first, last) = (1.0_f64, 1.0_f64).tie_limit();
+        assert!(first == 1.0 && last > 1.0);
     }
 }

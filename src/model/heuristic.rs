@@ -6,7 +6,7 @@ use super::Cost;
 ///
 /// - For a [`Problem`](crate::Problem) it is a lower bound on the cost still to pay. It must
 ///   never be too high, but need not be consistent. [`Cost::INFINITY`] marks a dead end, and a
-///   negative estimate counts as zero.
+///   negative estimate counts as zero. For a [`Gain`](crate::Gain) it is an upper bound.
 /// - For a [`Game`](crate::Game) it is an `i32` that says how good a position looks **for Max**.
 ///   No estimate, however large, passes for a win.
 ///
@@ -55,7 +55,7 @@ pub trait Heuristic<S, V> {
     }
 }
 
-/// The estimate that knows nothing: zero for every state.
+/// The estimate that knows nothing: zero for every state, or for a [`Gain`](crate::Gain), no bound.
 ///
 /// With it [`LeastCost`](crate::LeastCost) is Dijkstra's algorithm, and a game search sees only
 /// wins, losses and draws.
@@ -65,7 +65,7 @@ pub struct Zero;
 impl<S, V: Cost> Heuristic<S, V> for Zero {
     #[inline]
     fn estimate(&self, _: &S) -> V {
-        V::ZERO
+        V::LEAST
     }
 }
 

@@ -20,13 +20,13 @@ fn beam_search<P: Problem, H: Heuristic<P::State, P::Cost>>(
     start: &P::State,
     h: P::Cost,
 ) -> Result<(), Halt> {
-    nodes.free(search)?;
+    nodes.begin_call(search)?;
     let mut width: usize = 1;
     while !search.bounds.is_solved() {
         nodes.begin_pass(search, (start, h), width)?;
         while !nodes.beam.is_empty() && !search.bounds.is_solved() {
             while let Some(node) = nodes.beam.pop() {
-                if !search.bounds.prunes(node.priority) {
+                if !nodes.registry.is_superseded(node.id) && !search.bounds.prunes(node.priority) {
                     nodes.expand(search, node)?;
                 }
                 if search.bounds.is_solved() {
@@ -34,9 +34,9 @@ fn beam_search<P: Problem, H: Heuristic<P::State, P::Cost>>(
                 }
                 search.meter.step()?;
             }
-            nodes.next.move_into(&mut nodes.registry, &mut nodes.beam, search)?;
+            let best_in_beam =
+                nodes.next.move_into(&mut nodes.registry, &mut nodes.beam, search)?;
             // Every solution still to be found leads through the beam or a node that was left out.
-            let best_in_beam = nodes.beam.last().map_or(P::Cost::INFINITY, |node| node.priority);
             search.bounds.raise_lowest_open(lesser(best_in_beam, nodes.next.lowest_left_out));
         }
         width = width.saturating_mul(2);
@@ -47,7 +47,7 @@ fn beam_search<P: Problem, H: Heuristic<P::State, P::Cost>>(
 struct Nodes<P: Problem> {
     /// The nodes that have been in the beam during this pass.
     registry: Registry<P>,
-    /// The layer that is being expanded, its best node last.
+    /// The layer that is being expanded, from the end.
     beam: Vec<Entry<P::Cost>>,
     next: NextLayer<P>,
 }
@@ -57,12 +57,12 @@ impl<P: Problem> Nodes<P> {
         Self { registry: Registry::new(), beam: Vec::new(), next: NextLayer::new() }
     }
 
-    /// Frees what the last call left, as far as the limits allow.
-    fn free<H>(&mut self, search: &mut Search<P, H>) -> Result<(), Halt> {
-        self.registry.clear(&search.model.problem, &mut search.meter)?;
-        self.next.clear(search)?;
-        *self = Self::new();
-        Ok(())
+    /// Drops what the last call left, as far as the limits allow.
+    fn begin_call<H>(&mut self, search: &mut Search<P, H>) -> Result<(), Halt> {
+        self.registry.begin_call(&search.model.problem, &mut search.meter)?;
+        let kept_bytes = self.registry.kept_bytes() + self.next.begin_call(search)?;
+        self.beam = Vec::new();
+        Ok(search.meter.memory.claim(kept_bytes)?)
     }
 
     fn begin_pass<H>(
@@ -93,7 +93,8 @@ impl<P: Problem> Nodes<P> {
         let parent = Parent { state: &state, g, h: node.h };
         for action in problem.actions(&state) {
             let grandparent = &registry.node(grandparent).state;
-            if let Some((state, g)) = search.generate(&parent, &action, grandparent)?
+            if !search.rules_out(&parent, &action)?
+                && let Some((state, g)) = search.generate(&parent, &action, Some(grandparent))?
                 && registry.admit((&state, g), search.counting())?.is_some()
                 && let Ok(open) = search
                     .evaluate(&parent, (&state, &action, g), || registry.ancestors(node.id))?
@@ -146,7 +147,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
     ///
     /// # Errors
     ///
-    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
+    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the best solution,
     /// or an invalid option. Reaching a limit is no error.
     pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
         self.solve_with(start, limits, |_| {})
@@ -170,6 +171,10 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
     }
 
     option_builders!();
+
+    fn model_mut(&mut self) -> &mut Model<P, H> {
+        &mut self.model
+    }
 
     /// Frees the nodes of the last search. They are otherwise held until the next, so that
     /// freeing them never delays an answer.

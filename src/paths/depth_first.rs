@@ -27,7 +27,8 @@ fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
         let ((state, grandparent), depth, first_child) = (path.last_two(), path.len(), open.len());
         let parent = Parent { state, g, h };
         for action in search.model.problem.actions(state) {
-            if let Some((child, g)) = search.generate(&parent, &action, grandparent)?
+            if !search.rules_out(&parent, &action)?
+                && let Some((child, g)) = search.generate(&parent, &action, Some(grandparent))?
                 && let Ok(Evaluation { h, .. }) =
                     search.evaluate(&parent, (&child, &action, g), || path.ancestors(depth))?
             {
@@ -84,7 +85,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     ///
     /// # Errors
     ///
-    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
+    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the best solution,
     /// or an invalid option. Reaching a limit is no error.
     pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
         self.solve_with(start, limits, |_| {})

@@ -47,8 +47,11 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
     dive.expand(search)?;
     let parent = Parent { state, g, h };
     for action in search.model.problem.actions(state) {
+        if search.rules_out(&parent, &action)? {
+            continue;
+        }
         let mut slot = None;
-        let generated = search.generate_in(&mut slot, &parent, &action, previous)?;
+        let generated = search.generate_in(&mut slot, &parent, &action, Some(previous))?;
         let Some((child, step, g)) = generated else { continue };
         let Evaluation { h, priority: f } =
             match search.evaluate(&parent, (child, &action, g), || dive.ancestors(node))? {
@@ -137,7 +140,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
     ///
     /// # Errors
     ///
-    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
+    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the best solution,
     /// or an invalid option. Reaching a limit is no error.
     pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
         self.solve_with(start, limits, |_| {})

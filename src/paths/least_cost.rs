@@ -1,8 +1,12 @@
 //! Least-cost branch-and-bound, which is A*.
 
+mod all_solutions;
+mod optimal_steps;
+
 use std::fmt;
 
-use super::parts::{BestFirst, Bounds, Findings, Model, Options, Search, option_builders};
+pub use self::all_solutions::AllSolutions;
+use super::parts::{BestFirst, Bounds, Findings, Model, Options, Purpose, Search, option_builders};
 use super::{Fate, PathObserver, ReportOf, Status};
 use crate::control::{Error, Halt, Limits, Listener, Meter, Progress, Stats};
 use crate::model::{Cost, Heuristic, Problem};
@@ -12,12 +16,12 @@ use crate::model::{Cost, Heuristic, Problem};
 /// A goal becomes the incumbent when it is generated. With an admissible estimate, no solution yet
 /// to be found costs less than the lowest open `f`. So once that has reached the incumbent's cost,
 /// the incumbent is optimal.
-fn a_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
+pub(super) fn a_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<P, H>,
     nodes: &mut BestFirst<P>,
     observer: &mut impl PathObserver<P>,
 ) -> Result<(), Halt> {
-    while let Some(node) = nodes.select(search)? {
+    while let Some(node) = nodes.select(&mut search.meter)? {
         search.bounds.raise_lowest_open(node.priority);
         if nodes.is_half_expanded() {
             nodes.expand(search, node, observer)?;
@@ -54,9 +58,9 @@ fn a_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// The engine holds on to its nodes until the next `solve`, [`clear`](Self::clear) or its own
-/// drop. So a stopped search can be [resumed](Self::resume), and freeing gigabytes never delays
-/// an answer.
+/// The engine holds on to its nodes until the next search, so a stopped one can be
+/// [resumed](Self::resume), and to their memory until [`clear`](Self::clear) or its own drop. For
+/// many queries keep one engine, and change the goal through [`problem_mut`](Self::problem_mut).
 #[doc(alias = "astar", alias = "A*", alias = "best-first search", alias = "branch and bound")]
 pub struct LeastCost<P: Problem, H> {
     model: Model<P, H>,
@@ -76,7 +80,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     ///
     /// # Errors
     ///
-    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the only solution,
+    /// A negative or NaN step, a NaN estimate, an overflow that may have hidden the best solution,
     /// or an invalid option. Reaching a limit is no error.
     pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
         self.solve_with(start, limits, |_| {})
@@ -93,11 +97,92 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<ReportOf<P>>),
     ) -> Result<ReportOf<P>, Error> {
-        self.call(Some(start), limits, Listener::new(&mut progress), &mut ())
+        self.call(Some(std::slice::from_ref(start)), limits, Listener::new(&mut progress), &mut ())
+    }
+
+    /// Searches for the cheapest way from any of `starts` to a goal. They are all taken and
+    /// estimated first, whatever the limits. A known solution may begin at any of them.
+    ///
+    /// ```
+    /// use spielbaum::{FnProblem, LeastCost, Limits, Zero};
+    ///
+    /// let problem = FnProblem::unit_cost(|&n: &u32| [n + 1, n * 2], |&n| n == 100);
+    /// let report = LeastCost::new(problem, Zero).solve_from([1, 25, 90], &Limits::none())?;
+    /// assert_eq!(report.solution().map(|solution| solution.states()), Some(&[25, 50, 100][..]));
+    /// # Ok::<(), spielbaum::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn solve_from(
+        &mut self,
+        starts: impl IntoIterator<Item = P::State>,
+        limits: &Limits,
+    ) -> Result<ReportOf<P>, Error> {
+        self.solve_from_with(starts, limits, |_| {})
+    }
+
+    /// [`solve_from`](Self::solve_from), telling `progress` of each better solution and of the bound.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`solve`](Self::solve).
+    pub fn solve_from_with(
+        &mut self,
+        starts: impl IntoIterator<Item = P::State>,
+        limits: &Limits,
+        mut progress: impl FnMut(&Progress<ReportOf<P>>),
+    ) -> Result<ReportOf<P>, Error> {
+        let starts: Vec<_> = starts.into_iter().collect();
+        self.call(Some(&starts), limits, Listener::new(&mut progress), &mut ())
     }
 
     option_builders!();
     option_builders!(weight);
+
+    /// With `false`, a state that has been expanded is not expanded again when a cheaper way to it
+    /// turns up. On maps that makes a [weighted](Self::with_weight) search several times faster.
+    ///
+    /// The lower bound stays true. The weight's promise then needs a consistent estimate, and the
+    /// bound may no longer show that it is kept. Under a ceiling, or with a
+    /// [`state_key`](Problem::state_key), states are reopened all the same, since no promise would
+    /// hold otherwise.
+    #[must_use]
+    pub fn with_reopening(mut self, reopens: bool) -> Self {
+        self.options.tolerance.reopens = reopens;
+        self
+    }
+
+    /// With `true`, a search that finds no solution gives the way to the nearest state that it can
+    /// reach, as its [`partial_path`](crate::Report::partial_path): the one with the lowest estimate,
+    /// and of those the cheapest. There is none if the start is that state.
+    ///
+    /// The search then ignores `is_unsolvable`, `action_bound`, `state_key` and `dominates`, which
+    /// speak only of goals. It still stays out of dead ends, and below a ceiling.
+    ///
+    /// ```
+    /// use spielbaum::{FnProblem, LeastCost, Limits, Status};
+    ///
+    /// let evens = FnProblem::unit_cost(|&n: &u32| (n < 20).then_some(n + 2), |&n| n == 7);
+    /// let mut engine = LeastCost::new(evens, |n: &u32| n.abs_diff(7) / 2).with_nearest(true);
+    /// let report = engine.solve(&0, &Limits::none())?;
+    /// assert_eq!(report.status(), Status::Unsolvable);
+    /// assert_eq!(report.partial_path().map(|path| *path.end()), Some(6));
+    /// # Ok::<(), spielbaum::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_nearest(mut self, is_wanted: bool) -> Self {
+        self.options.tolerance.purpose =
+            if is_wanted { Purpose::Nearest } else { Purpose::Solution };
+        self
+    }
+
+    /// A stopped search would not hold for what is changed.
+    fn model_mut(&mut self) -> &mut Model<P, H> {
+        self.stopped = None;
+        &mut self.model
+    }
 
     /// Carries on where the last call was stopped, with the options that `solve` began with.
     ///
@@ -155,39 +240,53 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         self.nodes.registry.is_superseded(id)
     }
 
-    /// Searches from `start` if there is one, and else resumes.
+    /// Searches from `starts` if there are any, and else resumes.
     pub(crate) fn call<'a>(
         &'a mut self,
-        start: Option<&P::State>,
+        starts: Option<&[P::State]>,
         limits: &Limits,
         listener: Listener<'a, ReportOf<P>>,
         observer: &mut impl PathObserver<P>,
     ) -> Result<ReportOf<P>, Error> {
         let Self { model, options, nodes, stopped } = self;
         model.with_stack_room(|| {
-            let (mut search, mut root) = match (start, stopped.take()) {
-                (Some(start), _) => match Search::begin(model, options, start, limits, listener)? {
-                    (search, Some(h)) => (search, Some(Box::new((start.clone(), h)))),
-                    (mut search, None) => return search.report(Ok(()), false),
-                },
-                (None, Some(Stopped { bounds, findings, root, stats, bytes })) => {
+            let (mut search, mut roots) = match (starts, stopped.take()) {
+                (Some(starts), _) => {
+                    let (mut options, mut roots) = (options.clone(), Vec::new());
+                    options.tolerance.reopens |= options.tolerance.ceiling.is_some()
+                        || starts
+                            .first()
+                            .is_some_and(|start| model.problem.state_key(start).is_some());
+                    let on_root = |root: &P::State, h| roots.push((root.clone(), h));
+                    let mut search =
+                        Search::begin((model, &options), (starts, limits, listener), on_root)?;
+                    if search.bounds.is_solved() {
+                        return search.report(Ok(()), false);
+                    }
+                    (search, Some(roots))
+                }
+                (None, Some(Stopped { bounds, findings, roots, stats, bytes })) => {
                     let mut search = Search::new(model, Meter::new(limits), bounds, listener);
                     search.findings = findings;
                     search.meter.resume(stats, bytes);
-                    (search, root)
+                    (search, roots)
                 }
                 (None, None) => return Err(Error::NothingToResume),
             };
-            let begun =
-                root.as_deref().map_or(Ok(()), |(root, h)| nodes.restart(&mut search, (root, *h)));
-            root.take_if(|_| begun.is_ok());
-            let end = begun.and_then(|()| a_star(&mut search, nodes, observer));
+            let begun = roots.as_deref().map_or(Ok(()), |roots| {
+                nodes.begin_call(&model.problem, &mut search.meter)?;
+                nodes.open_roots(&mut search, roots)
+            });
+            roots.take_if(|_| begun.is_ok());
+            let end = begun
+                .and_then(|()| a_star(&mut search, nodes, observer))
+                .and_then(|()| nodes.trace_nearest(&mut search));
             let report = search.report(end, true)?;
             if let Status::Stopped(_) = report.status() {
-                // Storing the root begins by freeing all that is held.
-                let bytes = if root.is_some() { 0 } else { search.meter.memory.used() };
+                // Storing the roots begins by dropping all that is held.
+                let bytes = if roots.is_some() { 0 } else { search.meter.memory.used() };
                 let Search { bounds, findings, .. } = search;
-                *stopped = Some(Stopped { bounds, findings, root, stats: report.stats, bytes });
+                *stopped = Some(Stopped { bounds, findings, roots, stats: report.stats, bytes });
             }
             Ok(report)
         })
@@ -198,8 +297,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
 struct Stopped<P: Problem> {
     bounds: Bounds<P::Cost>,
     findings: Findings<P>,
-    /// The start and its estimate, if the search had not yet come to store it.
-    root: Option<Box<(P::State, P::Cost)>>,
+    /// The starts and their estimates, if the search had not yet come to store them.
+    roots: Option<Vec<(P::State, P::Cost)>>,
     stats: Stats,
     bytes: usize,
 }

@@ -5,16 +5,20 @@
 //! node, `h` is the estimate of the rest, and `f` is their sum.
 
 mod beam;
+mod bidirectional;
 mod depth_first;
+mod dijkstra;
 mod ida_star;
 mod least_cost;
 mod parts;
 mod report;
 
 pub use beam::Beam;
+pub use bidirectional::Bidirectional;
 pub use depth_first::DepthFirst;
+pub use dijkstra::{Dijkstra, Distances};
 pub use ida_star::IdaStar;
-pub use least_cost::LeastCost;
+pub use least_cost::{AllSolutions, LeastCost};
 pub use parts::Fate;
 pub(crate) use parts::PathObserver;
 pub use report::{PartialPath, Report, Solution, Status};

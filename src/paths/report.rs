@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::control::{Progress, Stats, StopReason};
-use crate::model::Cost;
+use crate::model::{Cost, Gain, is_gain};
 
 /// How a search of a problem ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -144,7 +144,8 @@ impl<State, Action, C: Cost> Report<State, Action, C> {
     }
 
     /// For callers who must act now: the most promising path, if a limit stopped the search after
-    /// its first step and before any solution.
+    /// its first step and before any solution. With
+    /// [`with_nearest`](crate::LeastCost::with_nearest), also if there is no solution.
     #[must_use]
     pub fn partial_path(&self) -> Option<&PartialPath<State, Action, C>> {
         self.partial_path.as_deref()
@@ -167,10 +168,12 @@ impl<State, Action, C: Cost> Report<State, Action, C> {
 impl<State, Action, C: Cost> fmt::Display for Report<State, Action, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { status, lower_bound, .. } = self;
+        let (total, bound) =
+            if is_gain::<C>() { ("value", "upper bound") } else { ("cost", "lower bound") };
         match (status, self.solution().map(Solution::cost)) {
-            (Status::Optimal, Some(cost)) => write!(f, "{status}: cost {cost:?}"),
-            (_, Some(cost)) => write!(f, "{status}: cost {cost:?}, lower bound {lower_bound:?}"),
-            _ if *lower_bound < C::INFINITY => write!(f, "{status}: lower bound {lower_bound:?}"),
+            (Status::Optimal, Some(cost)) => write!(f, "{status}: {total} {cost:?}"),
+            (_, Some(cost)) => write!(f, "{status}: {total} {cost:?}, {bound} {lower_bound:?}"),
+            _ if *lower_bound < C::INFINITY => write!(f, "{status}: {bound} {lower_bound:?}"),
             _ => write!(f, "{status}"),
         }
     }
@@ -187,6 +190,35 @@ impl<State, Action, C: Cost> Progress<Report<State, Action, C>> {
     #[must_use]
     pub fn lower_bound(&self) -> C {
         self.so_far.lower_bound()
+    }
+}
+
+/// The same results, in the terms of a problem that maximises.
+impl<State, Action, V: Copy> Report<State, Action, Gain<V>> {
+    /// What the best solution found gains.
+    #[must_use]
+    pub fn value(&self) -> Option<V> {
+        self.solution.as_ref().map(|solution| solution.cost.0)
+    }
+
+    /// No solution gains more than this.
+    #[must_use]
+    pub fn upper_bound(&self) -> V {
+        self.lower_bound.0
+    }
+}
+
+impl<State, Action, V: Copy> Progress<Report<State, Action, Gain<V>>> {
+    /// What the best solution so far gains.
+    #[must_use]
+    pub fn value(&self) -> Option<V> {
+        self.so_far.value()
+    }
+
+    /// No solution gains more than this.
+    #[must_use]
+    pub fn upper_bound(&self) -> V {
+        self.so_far.upper_bound()
     }
 }
 

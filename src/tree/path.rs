@@ -6,7 +6,7 @@ use std::fmt::Display;
 use super::diagram::{Card, Look, Outline};
 use super::{Diagram, Recording, Tree};
 use crate::control::{Error, Limits, Listener};
-use crate::model::{Cost, Heuristic, Problem};
+use crate::model::{Cost, Heuristic, Problem, sum_at_least};
 use crate::paths::{Fate, LeastCost, PathObserver, Report};
 
 /// What a least-cost search made of one node of its [`Tree`].
@@ -33,7 +33,7 @@ impl<C: Cost> PathNote<C> {
     /// The sum of the two, by which the search orders nodes unless it has a weight.
     #[must_use]
     pub fn total(&self) -> C {
-        self.cost.checked_add(self.estimate).unwrap_or(C::INFINITY)
+        sum_at_least(self.cost, self.estimate)
     }
 
     /// What became of the node.
@@ -59,7 +59,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         Error,
     > {
         let mut recorder = PathRecorder::new(self.problem(), self.heuristic(), start, recording);
-        let report = self.call(Some(start), limits, Listener::none(), &mut recorder)?;
+        let report =
+            self.call(Some(std::slice::from_ref(start)), limits, Listener::none(), &mut recorder)?;
         let tree = recorder.finish(&report, |id| self.is_superseded(id));
         Ok((report, tree))
     }
@@ -142,7 +143,7 @@ fn note<S, C: Cost>(
     let estimate = (fate != Fate::Goal).then(|| heuristic.estimate(state));
     PathNote {
         cost,
-        estimate: estimate.filter(|estimate| *estimate > C::ZERO).unwrap_or(C::ZERO),
+        estimate: estimate.map_or(C::ZERO, |h| if h > C::LEAST { h } else { C::LEAST }),
         fate,
     }
 }

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::{Memory, OutOfMemory};
 
 pub(crate) struct ChunkedVec<T> {
-    /// Each holds `CHUNK` items, but for the last. The first starts small.
+    /// Each has room for `CHUNK` items, but the first starts small.
     chunks: Vec<Vec<T>>,
     length: usize,
     capacity: usize,
@@ -57,19 +57,34 @@ impl<T> ChunkedVec<T> {
         self.length += 1;
     }
 
-    /// Frees one chunk, and says whether any is left; until none is, the list is fit only for
-    /// this. `heap_bytes` is what an item was counted at.
-    pub(crate) fn free_chunk(
+    pub(crate) fn bytes(&self) -> usize {
+        self.capacity * size_of::<T>() + self.chunks.capacity() * size_of::<Vec<T>>()
+    }
+
+    /// Drops the items of the last chunk that has any, and says whether more are left. The room
+    /// stays. `heap_bytes` is what an item was counted at.
+    pub(crate) fn empty_chunk(
         &mut self,
         memory: &mut Memory,
         heap_bytes: impl Fn(&T) -> usize,
     ) -> bool {
-        (self.length, self.capacity) = (0, 0);
-        if let Some(chunk) = self.chunks.pop() {
+        if let Some(last) = self.length.checked_sub(1) {
+            let chunk = &mut self.chunks[last / Self::CHUNK];
             memory.release(chunk.iter().map(heap_bytes).sum());
-            memory.free(chunk);
+            self.length -= chunk.len();
+            chunk.clear();
         }
-        !self.chunks.is_empty()
+        self.length > 0
+    }
+
+    /// Frees one chunk of an empty list that is not counted, and says whether any is left.
+    pub(crate) fn free_chunk(&mut self) -> bool {
+        self.chunks.pop();
+        self.capacity = self.chunks.len() * Self::CHUNK;
+        if self.chunks.is_empty() {
+            *self = Self::new();
+        }
+        self.capacity > 0
     }
 }
 

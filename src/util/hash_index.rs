@@ -12,6 +12,7 @@ use super::platform::prefetch;
 use super::{Memory, OutOfMemory};
 
 const FIRST_SLOTS: usize = 32;
+const SPARSE_DEPTH: u32 = 8;
 const SEGMENT_SLOTS: usize = 4096;
 
 /// Thirty-two bits of a state's hash.
@@ -23,6 +24,12 @@ impl Tag {
     pub(crate) fn of(state: &impl Hash) -> Self {
         let hash = FixedState::default().hash_one(state);
         Self((hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32)
+    }
+
+    /// A hash for a cache, where a clash costs little and every cycle before the look-up counts.
+    #[inline(always)]
+    pub(crate) fn quickly(state: &impl Hash) -> usize {
+        FixedState::default().hash_one(state) as usize
     }
 }
 
@@ -47,7 +54,12 @@ impl Segment {
     fn new(length: usize, depth: u32, memory: &mut Memory) -> Result<Self, OutOfMemory> {
         let mut slots = memory.allocate(length)?;
         slots.resize(length, VACANT);
-        Ok(Self { slots, room: length / 4 * 3, depth })
+        Ok(Self { slots, room: Self::capacity(length, depth), depth })
+    }
+
+    /// Half-empty segments have shorter probes, which is worth the memory while that is little.
+    fn capacity(length: usize, depth: u32) -> usize {
+        if depth < SPARSE_DEPTH { length / 8 * 3 } else { length / 4 * 3 }
     }
 
     /// Where the probe for `tag` ends: at an id that `is_match`es, or at a vacant slot.
@@ -85,11 +97,13 @@ pub(crate) struct HashIndex {
     /// For each value of the top `depth` bits of a tag, its segment.
     directory: Vec<u32>,
     depth: u32,
+    /// While the index is being emptied: how many segments are done.
+    emptied: usize,
 }
 
 impl HashIndex {
     pub(crate) const fn new() -> Self {
-        Self { segments: Vec::new(), directory: Vec::new(), depth: 0 }
+        Self { segments: Vec::new(), directory: Vec::new(), depth: 0, emptied: 0 }
     }
 
     #[inline(always)]
@@ -103,6 +117,13 @@ impl HashIndex {
         if let Some(Segment { slots, .. }) = self.segments.get(self.segment_of(tag)) {
             prefetch(&slots[tag.0 as usize & (slots.len() - 1)]);
         }
+    }
+
+    /// The id with this tag that `is_match`es.
+    #[inline]
+    pub(crate) fn get(&self, tag: Tag, is_match: impl Fn(u32) -> bool) -> Option<u32> {
+        let segment = self.segments.get(self.segment_of(tag))?;
+        Some(segment.slots[segment.probe(tag, is_match)].id).filter(|&id| id != VACANT.id)
     }
 
     /// Finds the id with this tag that `is_match`es, or else a place with room for one.
@@ -182,13 +203,40 @@ impl HashIndex {
         Ok(())
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        let slots: usize = self.segments.iter().map(|segment| segment.slots.len()).sum();
+        slots * size_of::<Slot>()
+            + self.segments.capacity() * size_of::<Segment>()
+            + self.directory.len() * size_of::<u32>()
+    }
+
+    /// Empties one segment, and says whether any is left to do; until none is, the index is fit only
+    /// for this. One that was little used is freed instead, so that emptying costs in step with use.
+    pub(crate) fn empty_segment(&mut self, memory: &mut Memory) -> bool {
+        let is_sparse = |Segment { slots, room, depth }: &Segment| {
+            Segment::capacity(slots.len(), *depth) - room < slots.len() / 128
+        };
+        let is_being_freed = self.directory.is_empty() && self.segments.len() > 1;
+        if self.emptied == 0 && (is_being_freed || self.segments.first().is_none_or(is_sparse)) {
+            return self.free_segment(memory);
+        }
+        let segment = &mut self.segments[self.emptied];
+        segment.slots.fill(VACANT);
+        segment.room = Segment::capacity(segment.slots.len(), segment.depth);
+        self.emptied = (self.emptied + 1) % self.segments.len();
+        self.emptied > 0
+    }
+
     /// Frees one segment, and says whether any is left; until none is, the index is fit only for
     /// this.
     pub(crate) fn free_segment(&mut self, memory: &mut Memory) -> bool {
         memory.free(std::mem::take(&mut self.directory));
-        self.depth = 0;
+        (self.depth, self.emptied) = (0, 0);
         if let Some(segment) = self.segments.pop() {
             memory.free(segment.slots);
+        }
+        if self.segments.is_empty() {
+            memory.free(std::mem::take(&mut self.segments));
         }
         !self.segments.is_empty()
     }

@@ -65,7 +65,7 @@ impl Hand {
 
     fn tick(&mut self) -> Option<()> {
         self.ticks = self.ticks.wrapping_add(1);
-        (self.ticks % 256 != 0 || Instant::now() < self.deadline).then_some(())
+        (!self.ticks.is_multiple_of(256) || Instant::now() < self.deadline).then_some(())
     }
 
     fn quiesce(

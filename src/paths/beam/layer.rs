@@ -39,9 +39,10 @@ impl<P: Problem> NextLayer<P> {
             self.lowest_left_out = lesser(self.lowest_left_out, f);
             return Ok(());
         }
-        self.superseded += usize::from(admission.dearer.is_some());
+        let superseded_before = self.candidates.superseded;
         let (child, room) = ((admission, child, Some(action)), memory.reserve(&mut self.best, 1));
         let id = self.candidates.insert(child, (problem, memory), |_, _| room)?;
+        self.superseded += self.candidates.superseded - superseded_before;
         self.best.push(Reverse(Entry { priority: f, h, id }));
         if self.best.len() > self.width + self.superseded
             && let Some(Reverse(worst)) = self.best.pop()
@@ -55,14 +56,16 @@ impl<P: Problem> NextLayer<P> {
         Ok(())
     }
 
-    /// Makes this layer the `beam`, with its best node last, and begins the next.
+    /// Makes this layer the `beam`, and begins the next. Gives the lowest `f` in the beam.
     pub fn move_into<H>(
         &mut self,
         registry: &mut Registry<P>,
         beam: &mut Vec<Entry<P::Cost>>,
         search: &mut Search<P, H>,
-    ) -> Result<(), Halt> {
-        while let Some(Reverse(entry)) = self.best.pop() {
+    ) -> Result<P::Cost, Halt> {
+        let mut lowest_f = P::Cost::INFINITY;
+        // As they lie in the heap, the better ones come later, and sorting them does not pay.
+        for &Reverse(entry) in &self.best {
             search.meter.step()?;
             if self.candidates.is_superseded(entry.id) {
                 continue;
@@ -71,13 +74,18 @@ impl<P: Problem> NextLayer<P> {
             let action = self.candidates.action(entry.id).cloned();
             if let Some(id) = registry.insert_if_cheaper((node, action), search.counting())? {
                 search.meter.memory.push(beam, Entry { id, ..entry })?;
+                lowest_f = lesser(lowest_f, entry.priority);
             }
         }
-        self.clear(search)
+        self.superseded = 0;
+        self.best.clear();
+        self.candidates.clear(&search.model.problem, &mut search.meter).map(|()| lowest_f)
     }
 
-    pub fn clear<H>(&mut self, search: &mut Search<P, H>) -> Result<(), Halt> {
-        self.superseded = 0;
-        self.candidates.clear(&search.model.problem, &mut search.meter)
+    /// Drops what the last call left, and gives the bytes that it keeps.
+    pub fn begin_call<H>(&mut self, search: &mut Search<P, H>) -> Result<usize, Halt> {
+        self.candidates.begin_call(&search.model.problem, &mut search.meter)?;
+        (self.best, self.superseded) = (BinaryHeap::new(), 0);
+        Ok(self.candidates.kept_bytes())
     }
 }

@@ -71,14 +71,16 @@ impl<'w, P: Problem> Dive<'w, P> {
     /// It stays in the dive only if a few more such steps would pass the threshold: four if there
     /// is a table to look it up in, and else eight. So a cycle is gone round at most so often, and
     /// a free step is always checked. Under a high enough threshold every node is, which ends the
-    /// search on a finite graph.
+    /// search on a finite graph. Costs that are no plain numbers are always checked.
     #[inline(always)]
     pub fn must_defer(&self, step: P::Cost, priority: P::Cost, threshold: P::Cost) -> bool {
         let has_room_for = |doublings| {
             let steps = (0..doublings).try_fold(step, |steps, _| steps.checked_add(steps));
             steps.and_then(|steps| priority.checked_add(steps)).is_none_or(|sum| sum <= threshold)
         };
-        (has_room_for(2) && (self.has_table || has_room_for(3))) || stack_pointer() < self.stack_end
+        step.to_f64().is_none()
+            || (has_room_for(2) && (self.has_table || has_room_for(3)))
+            || stack_pointer() < self.stack_end
     }
 
     #[inline(never)]

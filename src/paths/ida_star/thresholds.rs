@@ -28,13 +28,12 @@ impl<C: Cost> Thresholds<C> {
             let rise = self.least.to_f64().zip(threshold.to_f64()).map(|(next, last)| next - last);
             // A type that cannot subtract makes do with the first threshold above zero.
             let rise = rise.and_then(C::from_f64).filter(|rise| *rise > C::ZERO);
-            self.unit = rise.or(self.unit).or(Some(self.least));
+            self.unit = rise.or(self.unit).or(Some(self.least).filter(|least| *least > C::ZERO));
         }
         // A path that overflowed may have gone round a cycle near the threshold, and so have hidden
         // nothing. Before that is called an error, a pass with no threshold checks every node.
         let is_fruitless = self.least >= C::INFINITY && bounds.upper() >= C::INFINITY;
-        if !(is_fruitless && threshold < C::INFINITY && std::mem::take(&mut bounds.has_overflowed))
-        {
+        if !(is_fruitless && threshold < C::INFINITY && bounds.lowest_overflow.take().is_some()) {
             bounds.raise_lowest_open(self.least);
         }
     }

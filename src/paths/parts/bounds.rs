@@ -1,15 +1,15 @@
 //! What a search has proved: the bounding half of branch-and-bound.
 //!
 //! The invariant: every solution cheaper than the incumbent leads through an open node, or costs
-//! at least `lowest_pruned`, or overflows. It all is plain data, so that threads or processes can
-//! send each other theirs and [`merge`](Bounds::merge) them.
+//! at least `lowest_pruned`, `lowest_overflow` or `lowest_not_reopened`. It all is plain data, so
+//! that threads or processes can send each other theirs and [`merge`](Bounds::merge) them.
 
 use std::any::type_name;
 
 use super::lesser;
 use super::options::Tolerance;
 use crate::control::Error;
-use crate::model::Cost;
+use crate::model::{Cost, is_gain, sum_at_least};
 use crate::paths::Status;
 
 #[derive(Clone, Copy)]
@@ -27,8 +27,9 @@ pub struct Bounds<C> {
     pub has_threshold: bool,
     pub threshold: C,
     pub next_threshold: C,
-    /// Whether a path was dropped because its cost did not fit the type.
-    pub has_overflowed: bool,
+    /// If paths were dropped because their costs did not fit the type, the least that they cost.
+    pub lowest_overflow: Option<C>,
+    lowest_not_reopened: C,
     /// No `f` below this is pruned or weighted, which settles most nodes in one comparison.
     plain_below: C,
     is_solved: bool,
@@ -39,16 +40,17 @@ impl<C: Cost> Bounds<C> {
         Self {
             tolerance,
             upper: C::INFINITY,
-            lower: C::ZERO,
-            lowest_open: C::ZERO,
+            lower: C::LEAST,
+            lowest_open: C::LEAST,
             lowest_pruned: C::INFINITY,
             has_threshold: false,
             threshold: C::INFINITY,
             next_threshold: C::INFINITY,
-            has_overflowed: false,
+            lowest_overflow: None,
+            lowest_not_reopened: C::INFINITY,
             plain_below: tolerance
                 .weight
-                .map_or(tolerance.ceiling.unwrap_or(C::INFINITY), |_| C::ZERO),
+                .map_or(tolerance.ceiling.unwrap_or(C::INFINITY), |_| C::LEAST),
             is_solved: false,
         }
     }
@@ -74,9 +76,13 @@ impl<C: Cost> Bounds<C> {
     /// Whether a node with this `f` is not worth keeping. If so, the caller must drop it.
     #[inline(always)]
     pub fn prunes(&mut self, f: C) -> bool {
+        // Without reopening, `f` may be too high by the weight, and a gap must not add to that.
+        let is_beaten = || match self.tolerance.reopens {
+            true => self.tolerance.accepts(self.upper, f),
+            false => self.tolerance.settles(self.upper, f),
+        };
         let is_pruned = !self.is_plain(f)
-            && (self.tolerance.is_above_ceiling(f)
-                || (self.upper < C::INFINITY && self.tolerance.accepts(self.upper, f)));
+            && (self.tolerance.is_above_ceiling(f) || (self.upper < C::INFINITY && is_beaten()));
         if is_pruned {
             self.lowest_pruned = lesser(self.lowest_pruned, f);
         }
@@ -95,6 +101,20 @@ impl<C: Cost> Bounds<C> {
         }
     }
 
+    /// Notes that a path is dropped since `g` + `term` is infinite. Unless `term` is, it overflowed.
+    #[cold]
+    pub fn note_infinite_sum(&mut self, g: C, term: C) {
+        if term < C::INFINITY {
+            let bound = if is_gain::<C>() { C::LEAST } else { sum_at_least(g, term) };
+            self.lowest_overflow =
+                Some(self.lowest_overflow.map_or(bound, |low| lesser(low, bound)));
+        }
+    }
+
+    pub fn note_not_reopened(&mut self, f: C) {
+        self.lowest_not_reopened = lesser(self.lowest_not_reopened, f);
+    }
+
     /// Whether a solution at `cost` should become the incumbent. If not, the caller must drop it.
     pub fn wants_solution(&mut self, cost: C) -> bool {
         if self.tolerance.is_above_ceiling(cost) {
@@ -108,10 +128,9 @@ impl<C: Cost> Bounds<C> {
     pub fn lower_upper(&mut self, cost: C) {
         if cost < self.upper {
             self.upper = cost;
-            let has_gap =
-                self.tolerance.absolute_gap.is_some() || self.tolerance.relative_gap.is_some();
-            self.plain_below = if has_gap { C::ZERO } else { lesser(self.plain_below, cost) };
-            self.raise_lower(C::ZERO);
+            let has_gap = self.tolerance.has_gap();
+            self.plain_below = if has_gap { C::LEAST } else { lesser(self.plain_below, cost) };
+            self.raise_lower(C::LEAST);
         }
     }
 
@@ -120,7 +139,12 @@ impl<C: Cost> Bounds<C> {
     pub fn raise_lowest_open(&mut self, priority: C) {
         if priority > self.lowest_open {
             self.lowest_open = priority;
-            self.raise_lower(lesser(self.tolerance.bound_from(priority), self.lowest_pruned));
+            let mut bound = lesser(self.tolerance.bound_from(priority), self.lowest_pruned);
+            // A state that was not reopened can hide a cheaper solution, but not the only one.
+            if priority < C::INFINITY || self.upper < C::INFINITY {
+                bound = lesser(bound, self.lowest_not_reopened);
+            }
+            self.raise_lower(self.lowest_overflow.map_or(bound, |low| lesser(low, bound)));
         }
     }
 
@@ -128,7 +152,7 @@ impl<C: Cost> Bounds<C> {
     pub fn raise_lower(&mut self, bound: C) {
         self.lower = lesser(if bound > self.lower { bound } else { self.lower }, self.upper);
         self.is_solved = if self.upper < C::INFINITY {
-            self.upper <= self.lowest_open.tie_limit()
+            self.tolerance.settles(self.upper, self.lowest_open)
                 || self.tolerance.accepts(self.upper, self.lower)
         } else {
             self.lowest_open >= C::INFINITY || self.tolerance.is_above_ceiling(self.lower)
@@ -139,24 +163,28 @@ impl<C: Cost> Bounds<C> {
     pub fn merge(&mut self, other: &Self) {
         self.lowest_pruned = lesser(self.lowest_pruned, other.lowest_pruned);
         self.next_threshold = lesser(self.next_threshold, other.next_threshold);
-        self.has_overflowed |= other.has_overflowed;
+        self.lowest_overflow =
+            self.lowest_overflow.into_iter().chain(other.lowest_overflow).reduce(lesser);
         self.lower_upper(other.upper);
     }
 
     /// The status and the lower bound of a search that ran to its end.
     pub fn conclusion(&self) -> Result<(Status, C), Error> {
-        let has_ceiling = self.tolerance.ceiling.is_some_and(|ceiling| ceiling < C::INFINITY);
-        let status = match self.upper < C::INFINITY {
-            true if self.upper <= self.lower.tie_limit() => {
-                return Ok((Status::Optimal, self.upper));
-            }
-            true => Status::WithinGap,
-            false if self.has_overflowed && !has_ceiling => {
-                return Err(Error::CostOverflow { cost_type: type_name::<C>() });
-            }
-            false if self.has_overflowed || self.lower < C::INFINITY => Status::AboveCeiling,
-            false => Status::Unsolvable,
+        let has_solution = self.upper < C::INFINITY;
+        let is_harmless = |bound| match has_solution {
+            true => self.tolerance.accepts(self.upper, bound),
+            false => self.tolerance.is_above_ceiling(bound),
         };
-        Ok((status, self.lower))
+        if self.lowest_overflow.is_some_and(|low| !is_harmless(low) && !is_harmless(self.lower)) {
+            return Err(Error::CostOverflow { cost_type: type_name::<C>() });
+        }
+        Ok(match has_solution {
+            true if self.upper <= self.lower.tie_limit() => (Status::Optimal, self.upper),
+            true => (Status::WithinGap, self.lower),
+            false if self.lowest_overflow.is_some() || self.lower < C::INFINITY => {
+                (Status::AboveCeiling, self.lower)
+            }
+            false => (Status::Unsolvable, self.lower),
+        })
     }
 }

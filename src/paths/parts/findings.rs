@@ -4,7 +4,7 @@
 //! one before, and only the rest is copied. That keeps a long run of improvements linear.
 
 use crate::control::{Progress, Stats};
-use crate::model::{Cost, Problem};
+use crate::model::{Cost, Problem, is_gain};
 use crate::paths::{PartialPath, Report, ReportOf, Solution, SolutionOf, Status};
 use crate::util::{Memory, OutOfMemory, allocated_bytes};
 
@@ -33,9 +33,11 @@ pub struct Findings<P: Problem> {
 impl<P: Problem> Findings<P> {
     pub fn new(keeps_partial_path: bool) -> Self {
         // Nobody is meant to see this status.
-        let (status, lower_bound, stats) = (Status::Unsolvable, P::Cost::ZERO, Stats::default());
+        let (status, lower_bound, stats) = (Status::Unsolvable, P::Cost::LEAST, Stats::default());
         let blank = Report { status, solution: None, partial_path: None, lower_bound, stats };
-        let nearest = if keeps_partial_path { P::Cost::INFINITY } else { P::Cost::ZERO };
+        // A bound on a gain says nothing of how near a goal is.
+        let is_kept = keeps_partial_path && !is_gain::<P::Cost>();
+        let nearest = if is_kept { P::Cost::INFINITY } else { P::Cost::LEAST };
         Self { progress: Progress::new(blank), nearest, stamps: Default::default(), is_own: false }
     }
 
@@ -111,6 +113,16 @@ impl<P: Problem> Findings<P> {
         *path = Some(Box::new(PartialPath { actions, end, cost, estimate }));
         self.nearest = estimate;
         Ok(())
+    }
+
+    pub fn forget_partial_path(&mut self, memory: &mut Memory) {
+        self.stamps[1].clear();
+        self.progress
+            .so_far
+            .partial_path
+            .take()
+            .into_iter()
+            .for_each(|path| memory.free(path.actions));
     }
 
     /// Takes over a helper thread's partial path if that is better, and gives its solution.

@@ -3,6 +3,7 @@
 //! | Part | Job |
 //! |---|---|
 //! | [`options`], [`observer`] | what the caller will accept, and who watches |
+//! | [`goalless`] | a problem without its goals, for the searches that need none |
 //! | [`bounds`] | the incumbent's cost and the lower bound, as plain data |
 //! | [`findings`] | the incumbent and the partial path, traced from an engine's nodes |
 //! | [`search`] | one call on one thread, from the root to the report |
@@ -15,6 +16,7 @@
 mod best_first;
 mod bounds;
 mod findings;
+mod goalless;
 mod observer;
 mod open_list;
 mod options;
@@ -27,11 +29,14 @@ mod work_sharing;
 mod worker;
 
 pub(super) use self::findings::{Ancestor, Ancestors, Findings, UNSTAMPED};
+pub(super) use self::goalless::Goalless;
 pub use self::observer::{Fate, PathObserver};
-pub(super) use self::options::{KnownSolution, Options, option_builders};
+pub(super) use self::options::{KnownSolution, Options, Purpose, Tolerance, option_builders};
 pub(super) use self::stack::{OpenNode, OpenNodes, Stack};
 pub(super) use self::{best_first::BestFirst, bounds::Bounds, open_list::Entry};
-pub(super) use self::{path::Path, path::Step, registry::Node, registry::Registry};
+pub(super) use self::{
+    path::Path, path::Step, registry::Node, registry::NodeId, registry::Registry,
+};
 pub(super) use self::{search::Model, search::Search, worker::Worker, worker::Workers};
 pub(super) use successors::{Evaluation, Parent};
 

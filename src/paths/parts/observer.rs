@@ -11,7 +11,8 @@ pub enum Fate {
     Live,
     /// It was expanded; the number is its place in the order of expansion, from 1.
     Expanded(u64),
-    /// Its state was also reached at no higher cost.
+    /// Its state, or one that dominates it, was also reached at no higher cost; or it was not
+    /// reopened.
     Duplicate,
     /// It could not beat the best solution, or lay above the ceiling.
     Bounded,

@@ -17,7 +17,7 @@ use self::radix_heap::RadixHeap;
 use super::lesser;
 use super::registry::NodeId;
 use crate::control::{Halt, Meter};
-use crate::model::Cost;
+use crate::model::{Cost, is_nearer};
 use crate::util::{Memory, OutOfMemory};
 
 /// Until a search has made this many nodes, the other queues cost more to set up than they save.
@@ -34,7 +34,7 @@ impl<C: Cost> Entry<C> {
     #[inline(always)]
     fn precedes(&self, other: &Self) -> bool {
         // Not short-circuit: these branches could not be predicted.
-        let wins_tie = (self.h < other.h) | ((self.h == other.h) & (self.id > other.id));
+        let wins_tie = is_nearer(self.h, other.h) | ((self.h == other.h) & (self.id > other.id));
         (self.priority < other.priority) | ((self.priority == other.priority) & wins_tie)
     }
 }
@@ -91,6 +91,11 @@ impl<C: Cost> OpenList<C> {
         }
     }
 
+    /// Whether the priorities are small whole numbers. Once true, it stays so.
+    pub fn has_many_ties(&self) -> bool {
+        self.buckets.has_been_used()
+    }
+
     /// Ids must come in rising order.
     #[inline(always)]
     pub fn push(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
@@ -103,9 +108,9 @@ impl<C: Cost> OpenList<C> {
 
     #[inline(always)]
     fn bin_or_queue(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
-        match self.radix_heap.is_due(entry.priority) {
-            true => self.queue(entry, memory),
-            false => self.radix_heap.push(entry, memory),
+        match self.radix_heap.waiting_key(entry.priority) {
+            Some(key) => self.radix_heap.push(key, entry, memory),
+            None => self.queue(entry, memory),
         }
     }
 
@@ -122,7 +127,12 @@ impl<C: Cost> OpenList<C> {
     /// Takes the first node, unless its priority is above `max`. After a halt, nothing may be pushed
     /// until a call of this has succeeded.
     #[inline(always)]
-    pub fn pop(&mut self, max: Option<C>, meter: &mut Meter) -> Result<Option<Entry<C>>, Halt> {
+    pub fn pop(
+        &mut self,
+        max: Option<C>,
+        is_stale: impl Fn(NodeId) -> bool + Copy,
+        meter: &mut Meter,
+    ) -> Result<Option<Entry<C>>, Halt> {
         loop {
             let first = self.first_sorted();
             let needed =
@@ -130,7 +140,7 @@ impl<C: Cost> OpenList<C> {
             let is_first = self.radix_heap.is_empty()
                 || needed.is_some_and(|up_to| self.radix_heap.is_due(up_to));
             if !is_first || !self.in_transit.is_empty() {
-                self.redistribute(meter)?;
+                self.redistribute(is_stale, meter)?;
                 continue;
             }
             let Some((entry, source)) =
@@ -141,7 +151,7 @@ impl<C: Cost> OpenList<C> {
             match source {
                 Source::Run => drop(self.run.pop()),
                 Source::Heap => drop(self.heap.pop()),
-                Source::Buckets => self.buckets.remove_first(&mut meter.memory),
+                Source::Buckets => self.buckets.remove_first(entry, &mut meter.memory),
             }
             return Ok(Some(entry));
         }
@@ -164,9 +174,17 @@ impl<C: Cost> OpenList<C> {
 
     /// Empties the radix heap's first bin. That can be millions of nodes, so limits hold meanwhile.
     #[inline(never)]
-    fn redistribute(&mut self, meter: &mut Meter) -> Result<(), Halt> {
+    fn redistribute(
+        &mut self,
+        is_stale: impl Fn(NodeId) -> bool + Copy,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
         if self.in_transit.is_empty() {
-            self.radix_heap.take_first(&mut self.in_transit, &mut meter.memory);
+            let is_sorted =
+                self.radix_heap.take_first(&mut self.in_transit, is_stale, &mut meter.memory);
+            if is_sorted && self.run.is_empty() {
+                std::mem::swap(&mut self.run, &mut self.in_transit);
+            }
         }
         while let Some(&entry) = self.in_transit.last() {
             self.bin_or_queue(entry, &mut meter.memory)?;
@@ -195,10 +213,10 @@ mod tests {
             open.push(entry, &mut meter.memory).unwrap();
             heap.push(entry);
             if random.u8(..3) == 0 {
-                assert_eq!(open.pop(None, &mut meter).unwrap(), heap.pop());
+                assert_eq!(open.pop(None, |_| false, &mut meter).unwrap(), heap.pop());
             }
         }
-        while let Some(entry) = open.pop(None, &mut meter).unwrap() {
+        while let Some(entry) = open.pop(None, |_| false, &mut meter).unwrap() {
             assert_eq!(Some(entry), heap.pop());
         }
         assert!(heap.is_empty());

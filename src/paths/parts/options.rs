@@ -1,8 +1,10 @@
 //! The options that say which solutions a caller will take.
 
 use crate::control::Error;
-use crate::model::{Cost, Problem};
+use crate::model::{Cost, Problem, is_gain, is_nan, is_valid_step, sum_at_least};
 use crate::paths::Solution;
+
+const MAX_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 pub struct Options<P: Problem> {
     pub tolerance: Tolerance<P::Cost>,
@@ -11,8 +13,14 @@ pub struct Options<P: Problem> {
 
 impl<P: Problem> Default for Options<P> {
     fn default() -> Self {
-        let tolerance =
-            Tolerance { ceiling: None, absolute_gap: None, relative_gap: None, weight: None };
+        let tolerance = Tolerance {
+            ceiling: None,
+            absolute_gap: None,
+            relative_gap: None,
+            weight: None,
+            reopens: true,
+            purpose: Purpose::Solution,
+        };
         Self { tolerance, known: None }
     }
 }
@@ -23,6 +31,18 @@ impl<P: Problem> Clone for Options<P> {
     }
 }
 
+/// What a search is for, which decides what it may drop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Solution,
+    /// Ties are kept, and dominance is ignored.
+    EverySolution,
+    /// A solution, or else the nearest state. What speaks only of goals is ignored.
+    Nearest,
+    /// Any state's node can be looked up at any time.
+    Distances,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Tolerance<C> {
     pub ceiling: Option<C>,
@@ -30,6 +50,9 @@ pub struct Tolerance<C> {
     pub relative_gap: Option<f64>,
     /// `None` for a weight of one.
     pub weight: Option<f64>,
+    /// Whether a cheaper way to an expanded state has it expanded again.
+    pub reopens: bool,
+    pub purpose: Purpose,
 }
 
 impl<C: Cost> Tolerance<C> {
@@ -37,7 +60,7 @@ impl<C: Cost> Tolerance<C> {
         for (option, cost) in
             [("with_ceiling", self.ceiling), ("with_absolute_gap", self.absolute_gap)]
         {
-            if let Some(cost) = cost.filter(|cost| !(C::ZERO..).contains(cost)) {
+            if let Some(cost) = cost.filter(|&cost| is_nan(cost) || cost < C::LEAST) {
                 return Err(invalid(option, format!("needs a cost of zero or more, not {cost:?}")));
             }
         }
@@ -54,7 +77,27 @@ impl<C: Cost> Tolerance<C> {
                 return Err(invalid(option, reason.to_owned()));
             }
         }
+        if self.weight.is_some() && is_gain::<C>() {
+            return Err(invalid(
+                "with_weight",
+                "needs costs, and cannot weigh a `Gain`".to_owned(),
+            ));
+        }
         Ok(())
+    }
+
+    pub fn has_gap(&self) -> bool {
+        self.absolute_gap.is_some_and(|gap| gap != C::ZERO)
+            || self.relative_gap.is_some_and(|gap| gap > 0.0)
+    }
+
+    /// Whether nothing that costs `bound` or more could be wanted beside the `incumbent`.
+    #[inline]
+    pub fn settles(&self, incumbent: C, bound: C) -> bool {
+        match self.purpose {
+            Purpose::EverySolution => incumbent.tie_limit() < bound,
+            _ => incumbent <= bound.tie_limit(),
+        }
     }
 
     pub fn is_above_ceiling(&self, cost: C) -> bool {
@@ -64,13 +107,20 @@ impl<C: Cost> Tolerance<C> {
     /// Whether a solution that costs `incumbent` is good enough, if no other costs less than `bound`.
     #[inline]
     pub fn accepts(&self, incumbent: C, bound: C) -> bool {
-        let within_absolute = |gap| bound.checked_add(gap).is_none_or(|reach| incumbent <= reach);
-        let within_relative = |gap| {
-            let floats = incumbent.to_f64().zip(bound.to_f64());
-            floats.is_some_and(|(incumbent, bound)| incumbent - bound <= gap * bound)
+        let within_absolute = |gap| match gap < C::ZERO {
+            true => incumbent.checked_add(gap).is_some_and(|reach| reach <= bound),
+            false => incumbent <= sum_at_least(bound, gap),
         };
-        incumbent <= bound.tie_limit()
-            || self.absolute_gap.is_some_and(within_absolute)
+        let within_relative = |gap: f64| {
+            incumbent.to_f64().zip(bound.to_f64()).is_some_and(|(incumbent, bound)| {
+                // Large whole numbers are rounded on their way to a float.
+                let size = incumbent.abs().max(bound.abs());
+                let rounding = if size < MAX_EXACT { 0.0 } else { 2.0 * f64::EPSILON * size };
+                gap > 0.0 && incumbent - bound + rounding <= gap * incumbent.abs().min(bound.abs())
+            })
+        };
+        self.settles(incumbent, bound)
+            || self.absolute_gap.filter(|&gap| gap != C::ZERO).is_some_and(within_absolute)
             || self.relative_gap.is_some_and(within_relative)
     }
 
@@ -137,10 +187,11 @@ impl<A: Clone> KnownSolution<A> {
 }
 
 pub fn check_step<C: Cost>(step: C) -> Result<(), Error> {
-    match step.partial_cmp(&C::ZERO) {
-        None => Err(Error::NanStep),
-        Some(order) if order.is_lt() => Err(Error::NegativeStep { cost: format!("{step:?}") }),
-        Some(_) => Ok(()),
+    match step {
+        _ if is_valid_step(step) => Ok(()),
+        _ if is_nan(step) => Err(Error::NanStep),
+        _ if is_gain::<C>() => Err(Error::CostOverflow { cost_type: std::any::type_name::<C>() }),
+        _ => Err(Error::NegativeStep { cost: format!("{step:?}") }),
     }
 }
 
@@ -198,8 +249,22 @@ macro_rules! option_builders {
         pub fn problem(&self) -> &P {
             &self.model.problem
         }
+
+        /// The problem, to change it between calls, as for a new goal. The engine keeps its buffers.
+        pub fn problem_mut(&mut self) -> &mut P {
+            &mut self.model_mut().problem
+        }
+
+        /// The heuristic, to change it between calls.
+        pub fn heuristic_mut(&mut self) -> &mut H {
+            &mut self.model_mut().heuristic
+        }
     };
     (workers) => {
+        fn model_mut(&mut self) -> &mut super::parts::Model<P, H> {
+            &mut self.model
+        }
+
         /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
         ///
         /// An optimal cost is the same as on one thread. The counts, and which of several equally

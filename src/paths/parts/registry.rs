@@ -2,33 +2,42 @@
 //!
 //! An engine asks it three things: may this child come in ([`admit`](Registry::admit)), keep it
 //! ([`insert`](Registry::insert)), and is this open node still the one for its state
-//! ([`confirm`](Registry::confirm)). How states are found and compared stays in here.
+//! ([`confirm`](Registry::confirm)). How states are found and compared stays in here: by their
+//! hashes, by their numbers ([`direct`]), or by their keys ([`dominance`]).
 //!
 //! A node never moves and never changes its parent, so a parent's id is below its child's. A
 //! cheaper way to a known state is a new node, which supersedes the old one and so *reopens* the
 //! state. That keeps the search optimal with an estimate that is admissible but not consistent.
 
+mod direct;
+mod dominance;
 mod table;
 
+use self::direct::{DirectIndex, Known};
 pub(crate) use self::table::Table;
 use super::findings::Ancestors;
 use crate::control::{Halt, Meter};
 use crate::model::{Cost, Problem};
+use crate::paths::{Solution, SolutionOf};
 use crate::util::platform::prefetch;
 use crate::util::{ChunkedVec, HashIndex, Memory, OutOfMemory, Place, Tag, allocated_bytes};
 
 pub type NodeId = u32;
+const NONE: NodeId = NodeId::MAX;
 
 /// Up to this many nodes, looking every child up costs next to nothing.
-const NODES_IN_CACHE: NodeId = 1 << 13;
-const RECENT: usize = 1 << 15;
+const NODES_IN_CACHE: NodeId = 1 << 9;
+const RECENT: usize = 1 << 14;
+
+/// So many nodes no longer fit the cache.
+pub const LARGE: NodeId = 1 << 16;
 
 #[derive(Clone)]
 pub struct Node<S, C> {
     pub state: S,
     /// `INFINITY` once the node is superseded.
     pub g: C,
-    /// The root is its own parent.
+    /// A root is its own parent.
     pub parent: NodeId,
 }
 
@@ -37,39 +46,72 @@ pub struct Node<S, C> {
 pub struct Admission {
     /// A known node for the state, which the new one will supersede.
     pub dearer: Option<NodeId>,
-    /// Just the tag, if the look-up is delayed.
-    place: Result<Place, Tag>,
+    home: Home,
+}
+
+/// Where a new node is to be found.
+#[derive(Clone, Copy)]
+enum Home {
+    Hashed(Place),
+    Recent(usize),
+    Indexed(usize),
+    Keyed(Place),
 }
 
 pub struct Registry<P: Problem> {
     nodes: ChunkedVec<Node<P::State, P::Cost>>,
-    /// The actions of the last so many nodes: of all but the root, or of none. They are kept
+    /// The actions of the last so many nodes: of all but the roots, or of none. They are kept
     /// apart so that a small action does not pad every node.
     actions: ChunkedVec<P::Action>,
     index: HashIndex,
-    /// The latest node for each of a few tags: small enough to stay in the cache.
-    recent: Vec<(Tag, NodeId)>,
+    /// For each of a few tags, the latest node's state, `g` and id: small enough to stay in the cache.
+    recent: Vec<(P::State, P::Cost, NodeId)>,
+    /// Where these are few, most of `recent` is not worth its room in the cache.
+    recent_hits: u64,
     /// Nodes from this one on may be missing from `index`.
     delayed_from: NodeId,
+    direct: DirectIndex<P::Cost>,
+    /// The home of the last state that had an index and no page. Kept here, it slows no other.
+    place_without_page: Option<Home>,
+    pub uses_keys: bool,
+    next_of_key: ChunkedVec<NodeId>,
+    /// How many nodes are superseded.
+    pub superseded: usize,
 }
 
 impl<P: Problem> Registry<P> {
-    /// A registry that looks every state up at once.
     pub fn new() -> Self {
-        let (nodes, actions, index) = (ChunkedVec::new(), ChunkedVec::new(), HashIndex::new());
-        Self { nodes, actions, index, recent: Vec::new(), delayed_from: NodeId::MAX }
+        Self {
+            nodes: ChunkedVec::new(),
+            actions: ChunkedVec::new(),
+            index: HashIndex::new(),
+            recent: Vec::new(),
+            recent_hits: 0,
+            delayed_from: NONE,
+            direct: DirectIndex::new(),
+            place_without_page: None,
+            uses_keys: true,
+            next_of_key: ChunkedVec::new(),
+            superseded: 0,
+        }
     }
 
-    /// A registry with *delayed duplicate detection*, for an engine that confirms each node before
-    /// expanding it.
+    /// Turns on *delayed duplicate detection* for states like `root`, until the next call. The
+    /// engine must then confirm each node before expanding it.
     ///
     /// In a large search a look-up misses the cache. So a small child is only compared with the
     /// `recent` nodes, which finds most duplicates, and the real look-up waits for `confirm`:
     /// many nodes never get there, and for the others it can be started in advance. A large child
     /// is looked up at once, since a duplicate of it would waste more memory.
-    pub fn delaying() -> Self {
-        let is_small = size_of::<P::State>() <= 32;
-        Self { delayed_from: if is_small { NODES_IN_CACHE } else { NodeId::MAX }, ..Self::new() }
+    pub fn delay_look_ups(&mut self, problem: &P, root: &P::State) {
+        let has_key = self.uses_keys && problem.state_key(root).is_some();
+        if size_of::<P::State>() <= 32
+            && !std::mem::needs_drop::<P::State>()
+            && !has_key
+            && problem.state_index(root).is_none()
+        {
+            self.delayed_from = NODES_IN_CACHE;
+        }
     }
 
     pub fn next_id(&self) -> NodeId {
@@ -94,6 +136,16 @@ impl<P: Problem> Registry<P> {
         ids.map(|id| (u64::from(id), self.action(id), &self.node(id).state))
     }
 
+    /// The way from a root to the node.
+    pub fn way_to(&self, id: NodeId) -> SolutionOf<P> {
+        let mut states: Vec<_> = self.ancestors(id).map(|(.., state)| state.clone()).collect();
+        let mut actions: Vec<_> =
+            self.ancestors(id).filter_map(|(_, action, _)| action.cloned()).collect();
+        states.reverse();
+        actions.reverse();
+        Solution { actions, states, cost: self.node(id).g }
+    }
+
     pub fn is_superseded(&self, id: NodeId) -> bool {
         self.node(id).g >= P::Cost::INFINITY
     }
@@ -102,28 +154,86 @@ impl<P: Problem> Registry<P> {
         self.node(id).g <= g.tie_limit()
     }
 
-    /// `None` for a duplicate: a state that is known at a cost of `g` or less.
+    /// The cheapest node for `state`, in a registry that neither delays nor uses keys.
+    #[inline]
+    pub fn find(&self, problem: &P, state: &P::State) -> Option<NodeId> {
+        match problem.state_index(state).and_then(|index| self.direct.get(index)) {
+            Some(known) => known,
+            None => self.index.get(Tag::of(state), |id| self.node(id).state == *state),
+        }
+    }
+
+    /// `None` for a duplicate: a state that is known, or dominated, at a cost of `g` or less.
     #[inline(always)]
     pub fn admit(
         &mut self,
         (state, g): (&P::State, P::Cost),
         (problem, memory): (&P, &mut Memory),
     ) -> Result<Option<Admission>, OutOfMemory> {
-        let (tag, nodes) = (Tag::of(state), &self.nodes);
-        let is_match = |id| nodes[id as usize].state == *state;
-        let (dearer, place) = if self.next_id() < self.delayed_from || problem.heap_bytes(state) > 0
-        {
-            let place = self.index.look_up(tag, is_match, memory)?;
-            (place.known, Ok(place))
-        } else {
-            if self.recent.is_empty() {
-                self.recent = memory.allocate(RECENT)?;
-                self.recent.resize(RECENT, (Tag(0), 0));
-            }
-            let (its_tag, id) = self.recent[tag.0 as usize % RECENT];
-            ((its_tag == tag && is_match(id)).then_some(id), Err(tag))
+        if let Some(key) = problem.state_key(state).filter(|_| self.uses_keys) {
+            let place =
+                self.place_if_not_dominated(Tag::of(&key), (state, g), (problem, memory))?;
+            return Ok(place.map(|place| Admission { dearer: None, home: Home::Keyed(place) }));
+        }
+        let Some(index) = problem.state_index(state) else {
+            return self.admit_by_hash((state, g), memory);
         };
-        Ok(dearer.is_none_or(|id| !self.is_as_cheap(id, g)).then_some(Admission { dearer, place }))
+        let dearer = match self.direct.compare(index, g) {
+            Some(Known::AsCheap) => return Ok(None),
+            Some(Known::Dearer(id)) => Some(id),
+            Some(Known::Not) => None,
+            None if self.direct.add_page(index, self.nodes.len(), memory) => None,
+            None => match self.admit_without_page((state.clone(), g), memory)? {
+                Some(dearer) => dearer,
+                None => return Ok(None),
+            },
+        };
+        Ok(Some(Admission { dearer, home: Home::Indexed(index) }))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn admit_without_page(
+        &mut self,
+        (state, g): (P::State, P::Cost),
+        memory: &mut Memory,
+    ) -> Result<Option<Option<NodeId>>, OutOfMemory> {
+        let admission = self.admit_by_hash((&state, g), memory)?;
+        self.place_without_page = admission.map(|admission| admission.home);
+        Ok(admission.map(|admission| admission.dearer))
+    }
+
+    #[inline(always)]
+    fn admit_by_hash(
+        &mut self,
+        (state, g): (&P::State, P::Cost),
+        memory: &mut Memory,
+    ) -> Result<Option<Admission>, OutOfMemory> {
+        let slot = Tag::quickly(state) & self.recent.len().wrapping_sub(1);
+        if let Some((known, known_g, id)) = self.recent.get(slot) {
+            let dearer = (known == state).then_some(*id);
+            if dearer.is_some() & (*known_g <= g.tie_limit()) {
+                self.recent_hits += 1;
+                return Ok(None);
+            }
+            return Ok(Some(Admission { dearer, home: Home::Recent(slot) }));
+        } else if self.is_delaying() {
+            self.begin_delaying(memory)?;
+            return Ok(Some(Admission { dearer: None, home: Home::Recent(slot % RECENT) }));
+        }
+        let nodes = &self.nodes;
+        let place =
+            self.index.look_up(Tag::of(state), |id| nodes[id as usize].state == *state, memory)?;
+        let (dearer, home) = (place.known, Home::Hashed(place));
+        Ok(dearer.is_none_or(|id| !self.is_as_cheap(id, g)).then_some(Admission { dearer, home }))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn begin_delaying(&mut self, memory: &mut Memory) -> Result<(), OutOfMemory> {
+        self.recent = memory.allocate(RECENT)?;
+        self.recent.resize(RECENT, (self.node(0).state.clone(), P::Cost::ZERO, 0));
+        Ok(())
     }
 
     /// Keeps `node`, if there is memory for it and for what is `also_needed`. If not, nothing has
@@ -135,19 +245,34 @@ impl<P: Problem> Registry<P> {
         (problem, memory): (&P, &mut Memory),
         also_needed: impl FnOnce(NodeId, &mut Memory) -> Result<(), OutOfMemory>,
     ) -> Result<NodeId, OutOfMemory> {
-        let id = Some(self.next_id()).filter(|&id| id < NodeId::MAX).ok_or(OutOfMemory)?;
+        let id = Some(self.next_id()).filter(|&id| id < NONE).ok_or(OutOfMemory)?;
         let heap_bytes = allocated_bytes(problem.heap_bytes(&node.state));
         self.nodes.make_room(memory)?;
         self.actions.make_room(memory)?;
         memory.claim(heap_bytes)?;
         also_needed(id, memory).inspect_err(|_| memory.release(heap_bytes))?;
 
+        let g = node.g;
+        if let Home::Recent(slot) = admission.home {
+            self.recent[slot] = (node.state.clone(), g, id);
+            if id == LARGE && self.recent_hits < u64::from(LARGE / 4) {
+                self.recent.truncate(RECENT / 16);
+            }
+        }
         self.nodes.push(node);
         action.into_iter().for_each(|action| self.actions.push(action));
         self.supersede(admission.dearer);
-        match admission.place {
-            Ok(place) => self.index.set(place, id),
-            Err(tag) => self.recent[tag.0 as usize % RECENT] = (tag, id),
+        match admission.home {
+            Home::Hashed(place) => self.index.set(place, id),
+            Home::Recent(_) => {}
+            Home::Indexed(index) => {
+                if !self.direct.set(index, id, g)
+                    && let Some(Home::Hashed(place)) = self.place_without_page
+                {
+                    self.index.set(place, id);
+                }
+            }
+            Home::Keyed(place) => self.join_pareto_set(place, id, problem),
         }
         Ok(id)
     }
@@ -184,29 +309,78 @@ impl<P: Problem> Registry<P> {
     fn supersede(&mut self, dearer: Option<NodeId>) {
         if let Some(id) = dearer {
             self.nodes[id as usize].g = P::Cost::INFINITY;
+            self.superseded += 1;
         }
     }
 
-    /// Frees every node, as far as the limits allow. After a halt the registry is fit only to be
+    /// Begins a call with no nodes. The last call's buffers are kept if they take little of the
+    /// memory that this one has. Call before the meter has counted anything.
+    pub fn begin_call(&mut self, problem: &P, meter: &mut Meter) -> Result<(), Halt> {
+        self.clear(problem, meter)?;
+        (self.delayed_from, self.recent, self.recent_hits) = (NONE, Vec::new(), 0);
+        if self.kept_bytes() > meter.memory.available() / 4 {
+            while self.index.free_segment(&mut meter.memory)
+                || self.nodes.free_chunk()
+                || self.actions.free_chunk()
+                || self.next_of_key.free_chunk()
+            {
+                meter.step()?;
+            }
+            self.direct.free(meter)?;
+        }
+        Ok(())
+    }
+
+    /// What is left after [`begin_call`](Self::begin_call), for the caller to count.
+    pub fn kept_bytes(&self) -> usize {
+        self.nodes.bytes()
+            + self.actions.bytes()
+            + self.next_of_key.bytes()
+            + self.direct.bytes()
+            + self.index.bytes()
+    }
+
+    /// Drops every node, as far as the limits allow. After a halt the registry is fit only to be
     /// cleared again.
     pub fn clear(&mut self, problem: &P, meter: &mut Meter) -> Result<(), Halt> {
+        self.direct.clear();
         let heap_bytes = |node: &Node<_, _>| allocated_bytes(problem.heap_bytes(&node.state));
-        while self.index.free_segment(&mut meter.memory)
-            || self.actions.free_chunk(&mut meter.memory, |_| 0)
-            || self.nodes.free_chunk(&mut meter.memory, heap_bytes)
+        while self.index.empty_segment(&mut meter.memory) {
+            meter.step()?;
+        }
+        while self.actions.empty_chunk(&mut meter.memory, |_| 0)
+            || self.next_of_key.empty_chunk(&mut meter.memory, |_| 0)
+            || self.nodes.empty_chunk(&mut meter.memory, heap_bytes)
         {
             meter.step()?;
         }
+        self.superseded = 0;
         Ok(())
+    }
+
+    /// Whether the next look-up will be a delayed one.
+    pub fn is_delaying(&self) -> bool {
+        self.next_id() >= self.delayed_from
+    }
+
+    /// [`is_superseded`](Self::is_superseded), for a node that is about to be confirmed.
+    #[inline(always)]
+    pub fn is_stale(&self, id: NodeId) -> bool {
+        if id >= self.delayed_from {
+            self.index.prefetch(Tag::of(&self.node(id).state));
+        }
+        self.is_superseded(id)
     }
 
     /// Confirming and expanding a node takes loads that miss the cache, the second found through
     /// the first. This starts the second for a node that comes `soon`, and the first for one `later`.
     #[inline(always)]
-    pub fn prefetch(&self, soon: NodeId, later: NodeId) {
+    pub fn prefetch(&self, soon: NodeId, later: NodeId, needs_parent: bool) {
         prefetch(self.node(later));
         let soon = self.node(soon);
-        prefetch(self.node(soon.parent));
         self.index.prefetch(Tag::of(&soon.state));
+        if needs_parent {
+            prefetch(self.node(soon.parent));
+        }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::bounds::Bounds;
 use super::findings::{Ancestors, Findings};
-use super::options::Options;
+use super::lesser;
+use super::options::{Options, Purpose};
 use crate::control::{Error, Halt, Limits, Listener, Meter, size_of_result, with_stack_room};
-use crate::model::{Cost, Heuristic, Problem};
+use crate::model::{Cost, Heuristic, Problem, is_nan};
 use crate::paths::{Report, ReportOf, Solution, SolutionOf, Status};
 use crate::util::{Memory, allocated_bytes};
 
@@ -55,45 +56,57 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
         H: Heuristic<P::State, P::Cost>,
     {
         model.with_stack_room(|| {
-            let (mut search, h) = Self::begin(model, options, start, limits, listener)?;
+            let (starts, mut h) = (std::slice::from_ref(start), None);
+            let on_root = |_: &_, estimate| h = Some(estimate);
+            let mut search = Self::begin((model, options), (starts, limits, listener), on_root)?;
+            let h = h.filter(|_| !search.bounds.is_solved());
             let end = h.map_or(Ok(()), |h| algorithm(&mut search, h));
             search.report(end, false)
         })
     }
 
-    /// Begins a call by settling all that needs no expansion, and so no budget. Also gives the
-    /// estimate of `start`, if there is still something to search for.
+    /// Begins a call by settling all that needs no expansion, and so no budget. `on_root` gets each
+    /// start that is neither a goal nor a dead end, with its estimate.
     pub fn begin(
-        model: &'a Model<P, H>,
-        options: &Options<P>,
-        start: &P::State,
-        limits: &Limits,
-        listener: Listener<'a, ReportOf<P>>,
-    ) -> Result<(Self, Option<P::Cost>), Error>
+        (model, options): (&'a Model<P, H>, &Options<P>),
+        (starts, limits, listener): (&[P::State], &Limits, Listener<'a, ReportOf<P>>),
+        mut on_root: impl FnMut(&P::State, P::Cost),
+    ) -> Result<Self, Error>
     where
         H: Heuristic<P::State, P::Cost>,
     {
-        let Model { problem, heuristic } = model;
-        options.tolerance.validate()?;
-        let mut search =
-            Self::new(model, Meter::new(limits), Bounds::new(options.tolerance), listener);
-        let zero = P::Cost::ZERO;
-        if problem.is_goal(start) {
-            search.adopt(Solution { actions: Vec::new(), states: vec![start.clone()], cost: zero });
-            return Ok((search, None));
+        let (Model { problem, heuristic }, tolerance) = (model, options.tolerance);
+        tolerance.validate()?;
+        let mut search = Self::new(model, Meter::new(limits), Bounds::new(tolerance), listener);
+        let (zero, mut lowest_h, mut has_goal) = (P::Cost::ZERO, P::Cost::INFINITY, false);
+        for start in starts {
+            if problem.is_goal(start) {
+                has_goal = true;
+                if search.bounds.wants_solution(zero) {
+                    search.adopt(Solution {
+                        actions: Vec::new(),
+                        states: vec![start.clone()],
+                        cost: zero,
+                    });
+                }
+            } else if tolerance.purpose == Purpose::Nearest || !problem.is_unsolvable(start) {
+                let h = clamped(heuristic.estimate(start)).ok_or(Error::NanEstimate)?;
+                lowest_h = lesser(lowest_h, h);
+                if h < P::Cost::INFINITY {
+                    on_root(start, h);
+                }
+            }
         }
-        let known = options.known.as_ref().map(|known| known.replay(problem, start)).transpose()?;
-        let h = match problem.is_unsolvable(start) {
-            true => P::Cost::INFINITY,
-            false => at_least_zero(heuristic.estimate(start)).ok_or(Error::NanEstimate)?,
-        };
-        search.bounds.raise_lower(h);
-        search.bounds.raise_lowest_open(options.tolerance.priority(zero, h, h));
-        if let Some(known) = known.filter(|known| search.bounds.wants_solution(known.cost)) {
-            search.adopt(known);
+        search.bounds.raise_lower(if has_goal { P::Cost::LEAST } else { lowest_h });
+        search.bounds.raise_lowest_open(tolerance.priority(zero, lowest_h, lowest_h));
+        if let Some(known) = options.known.as_ref().filter(|_| !has_goal) {
+            let replays = starts.iter().map(|start| known.replay(problem, start));
+            let known = replays.reduce(Result::or).transpose()?;
+            if let Some(known) = known.filter(|known| search.bounds.wants_solution(known.cost)) {
+                search.adopt(known);
+            }
         }
-        let h = (!search.bounds.is_solved()).then_some(h);
-        Ok((search, h))
+        Ok(search)
     }
 
     /// Call after a [`Meter::step`], before listing a state's actions. `true` is a poll.
@@ -130,7 +143,9 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
         end: Result<(), Halt>,
         may_resume: bool,
     ) -> Result<ReportOf<P>, Error> {
-        let stop_reason = self.meter.stop_reason(end)?.filter(|_| !self.bounds.is_solved());
+        let purpose = self.bounds.tolerance.purpose;
+        let is_answered = purpose == Purpose::Solution && self.bounds.is_solved();
+        let stop_reason = self.meter.stop_reason(end)?.filter(|_| !is_answered);
         let (status, lower_bound) = match stop_reason {
             Some(reason) => (Status::Stopped(reason), self.bounds.lower()),
             None => self.bounds.conclusion()?,
@@ -140,7 +155,8 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
             true => (found.solution.clone(), found.partial_path.clone()),
             false => (found.solution.take(), found.partial_path.take()),
         };
-        let partial_path = partial_path.filter(|_| stop_reason.is_some() && solution.is_none());
+        let is_wanted = stop_reason.is_some() || purpose == Purpose::Nearest;
+        let partial_path = partial_path.filter(|_| is_wanted && solution.is_none());
         Ok(Report { status, solution, partial_path, lower_bound, stats: self.meter.stats() })
     }
 
@@ -175,7 +191,7 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
 
     fn announce(&mut self, cost: P::Cost) {
         self.bounds.lower_upper(cost);
-        self.findings.nearest = P::Cost::ZERO;
+        self.findings.nearest = P::Cost::LEAST;
         self.findings.progress.so_far.lower_bound = self.bounds.lower();
         self.listener.improved(&mut self.findings.progress, &mut self.meter);
     }
@@ -187,8 +203,8 @@ impl<P: Problem, H> AsMut<Meter> for Search<'_, P, H> {
     }
 }
 
-/// `None` for NaN.
+/// An estimate as it counts: a negative one as zero. `None` for NaN.
 #[inline(always)]
-pub fn at_least_zero<C: Cost>(estimate: C) -> Option<C> {
-    if estimate >= C::ZERO { Some(estimate) } else { (estimate < C::ZERO).then_some(C::ZERO) }
+pub fn clamped<C: Cost>(estimate: C) -> Option<C> {
+    (!is_nan(estimate)).then(|| if estimate >= C::LEAST { estimate } else { C::LEAST })
 }

@@ -9,7 +9,7 @@ use super::lesser;
 use super::path::{Path, Step};
 use super::search::Search;
 use crate::control::Halt;
-use crate::model::{Cost, Problem};
+use crate::model::{Cost, Problem, is_nearer, sum_at_least};
 
 pub struct OpenNode<P: Problem> {
     pub step: Step<P>,
@@ -23,11 +23,11 @@ pub struct OpenNode<P: Problem> {
 
 impl<P: Problem> OpenNode<P> {
     pub fn new(step: Step<P>, (g, h): (P::Cost, P::Cost), depth: usize) -> Self {
-        Self { step, g, h, depth: depth as u32, lowest_f: P::Cost::ZERO }
+        Self { step, g, h, depth: depth as u32, lowest_f: P::Cost::LEAST }
     }
 
     pub fn f(&self) -> P::Cost {
-        self.g.checked_add(self.h).unwrap_or(P::Cost::INFINITY)
+        sum_at_least(self.g, self.h)
     }
 }
 
@@ -62,9 +62,11 @@ impl<P: Problem> OpenNodes<P> {
     /// Makes the nodes from `first` on come off by their `f`, and then by their `h`.
     #[inline(always)]
     pub fn sort_best_first(&mut self, first: usize) {
-        let key = |node: &OpenNode<P>| (node.f(), node.h);
         self.keep_order(first);
-        self.0[first..].sort_unstable_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(Equal));
+        self.0[first..].sort_unstable_by(|a, b| {
+            let by_h = || is_nearer(a.h, b.h).cmp(&is_nearer(b.h, a.h));
+            b.f().partial_cmp(&a.f()).unwrap_or(Equal).then_with(by_h)
+        });
         note_lowest_f(&mut self.0, first);
     }
 }

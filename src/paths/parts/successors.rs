@@ -1,13 +1,14 @@
 //! Making a child and judging it, for every engine.
 //!
-//! These are two steps, so that an engine can drop a duplicate before paying for its estimate.
+//! These are separate steps, so that an engine can drop an action before paying for its child, and
+//! a duplicate before paying for its estimate.
 
 use super::findings::Ancestors;
 use super::observer::Fate;
 use super::options::check_step;
-use super::search::{Model, Search, at_least_zero};
+use super::search::{Model, Search, clamped};
 use crate::control::{Error, Halt};
-use crate::model::{Cost, Heuristic, Problem};
+use crate::model::{Cost, Heuristic, Problem, is_nan, is_valid_step, sum_at_least};
 
 /// The node that is being expanded.
 pub struct Parent<'a, P: Problem> {
@@ -24,6 +25,28 @@ pub struct Evaluation<C> {
 }
 
 impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
+    /// Whether the bound of `action` shows that its child need not be made.
+    #[inline(always)]
+    pub fn rules_out(&mut self, parent: &Parent<P>, action: &P::Action) -> Result<bool, Halt> {
+        let bound = self.model.problem.action_bound(parent.state, action);
+        if is_nan(bound) {
+            return Err(self.meter.fail(Error::NanEstimate));
+        } else if bound <= P::Cost::LEAST {
+            return Ok(false);
+        }
+        self.meter.step()?;
+        let (f, bounds) = (sum_at_least(parent.g, bound), &mut self.bounds);
+        if f >= P::Cost::INFINITY {
+            bounds.note_infinite_sum(parent.g, bound);
+        } else if f < bounds.next_threshold && !bounds.prunes(f) {
+            if f <= bounds.threshold {
+                return Ok(false);
+            }
+            bounds.note_beyond_threshold(f);
+        }
+        Ok(true)
+    }
+
     /// The child that `action` leads to and its `g`, unless that is no step, its cost overflows, or
     /// it is the `grandparent` again.
     #[inline(always)]
@@ -31,7 +54,7 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
         &mut self,
         parent: &Parent<P>,
         action: &P::Action,
-        grandparent: &P::State,
+        grandparent: Option<&P::State>,
     ) -> Result<Option<(P::State, P::Cost)>, Halt> {
         let mut slot = None;
         let g = self.generate_in(&mut slot, parent, action, grandparent)?.map(|(.., g)| g);
@@ -46,12 +69,12 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
         slot: &'s mut Option<(P::State, P::Cost)>,
         parent: &Parent<P>,
         action: &P::Action,
-        grandparent: &P::State,
+        grandparent: Option<&P::State>,
     ) -> Result<Option<(&'s P::State, P::Cost, P::Cost)>, Halt> {
         self.meter.step()?;
         let &mut (ref state, step) = slot.insert(self.model.problem.apply(parent.state, action));
-        if (P::Cost::ZERO..).contains(&step) {
-            if state == grandparent {
+        if is_valid_step(step) {
+            if Some(state) == grandparent {
                 return Ok(None);
             }
             if let Some(g) = parent.g.checked_add(step).filter(|g| *g < P::Cost::INFINITY) {
@@ -59,7 +82,7 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
                 return Ok(Some((state, step, g)));
             }
         }
-        self.reject_step(step).map(|()| None)
+        self.reject_step(parent.g, step).map(|()| None)
     }
 
     /// The estimate of a child, or why it needs no expanding. A goal becomes the incumbent if it is
@@ -81,11 +104,11 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
             return Ok(Err(Fate::Goal));
         }
         // A zero may stand for a negative estimate, and `update` would need the real one.
-        let h = match parent.h > P::Cost::ZERO {
+        let h = match parent.h > P::Cost::LEAST {
             true => heuristic.update(parent.state, parent.h, state),
             false => heuristic.estimate(state),
         };
-        let Some(h) = at_least_zero(h) else { return Err(self.meter.fail(Error::NanEstimate)) };
+        let Some(h) = clamped(h) else { return Err(self.meter.fail(Error::NanEstimate)) };
         let mut priority = g.checked_add(h).unwrap_or(P::Cost::INFINITY);
         if !self.bounds.is_plain(priority) {
             priority = match self.judge(g, h) {
@@ -104,26 +127,21 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
     #[cold]
     #[inline(never)]
     fn judge(&mut self, g: P::Cost, h: P::Cost) -> Result<P::Cost, Fate> {
-        match g.checked_add(h).filter(|f| *f < P::Cost::INFINITY) {
-            Some(f) if self.bounds.prunes(f) => Err(Fate::Bounded),
-            Some(f) => Ok(self.bounds.tolerance.priority(g, h, f)),
-            None => {
-                self.note_infinite_sum(h);
-                Err(Fate::DeadEnd)
-            }
+        let f = sum_at_least(g, h);
+        if f >= P::Cost::INFINITY {
+            self.bounds.note_infinite_sum(g, h);
+            Err(Fate::DeadEnd)
+        } else if self.bounds.prunes(f) {
+            Err(Fate::Bounded)
+        } else {
+            Ok(self.bounds.tolerance.priority(g, h, f))
         }
     }
 
     #[cold]
-    fn reject_step(&mut self, step: P::Cost) -> Result<(), Halt> {
+    fn reject_step(&mut self, g: P::Cost, step: P::Cost) -> Result<(), Halt> {
         check_step(step).map_err(|error| self.meter.fail(error))?;
-        self.note_infinite_sum(step);
+        self.bounds.note_infinite_sum(g, step);
         Ok(())
-    }
-
-    /// A sum that is infinite although its last `term` is not has overflowed.
-    #[cold]
-    fn note_infinite_sum(&mut self, term: P::Cost) {
-        self.bounds.has_overflowed |= term < P::Cost::INFINITY;
     }
 }

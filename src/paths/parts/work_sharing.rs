@@ -45,7 +45,7 @@ pub struct Seat<P: Problem> {
 impl<P: Problem> Seat<P> {
     /// Seats at a new pool. The first holds the root.
     pub fn for_workers(count: usize, bounds: Bounds<P::Cost>) -> impl Fn(usize) -> Self {
-        let lowest_f = (0..count).map(|number| (number == 0).then_some(P::Cost::ZERO)).collect();
+        let lowest_f = (0..count).map(|number| (number == 0).then_some(P::Cost::LEAST)).collect();
         let pool = Pool { bounds, solution: None, tasks: Vec::new(), lowest_f };
         let (shared, posted_cost) =
             (Arc::new((Mutex::new(pool), Condvar::new())), P::Cost::INFINITY);

@@ -61,14 +61,16 @@ const WITH_FLAGS: [&str; 7] =
     ["fifteen", "tictactoe", "connect_four", "kalah", "tsp", "knapsack", "prune"];
 
 #[test]
-fn the_two_to_copy_need_no_input() {
+fn the_ones_to_copy_need_no_input() {
     run("nim", &[], "").says(0, &["Max takes 2 from heap 1", "Max took the last stone"]);
     run("maze", &[], "").says(0, &["optimal: cost 42"]);
+    let cube = run("pocket_cube", &[], "");
+    assert_eq!(cube.says(0, &["68040 states"]).out.matches("optimal: cost 10").count(), 2);
 }
 
 #[test]
 fn a_closed_pipe_is_no_panic() {
-    for name in WITH_FLAGS.into_iter().chain(["nim", "maze"]) {
+    for name in WITH_FLAGS.into_iter().chain(["nim", "maze", "pocket_cube"]) {
         let mut child = spawn(name, &[]);
         drop(child.stdout.take());
         finish(child).says(0, &[]);

@@ -47,7 +47,7 @@ impl Game for Misleading<'_> {
             .noisy
             .iter()
             .copied()
-            .filter(move |next| (next ^ self.seed) % 3 == 0)
+            .filter(move |next| (next ^ self.seed).is_multiple_of(3))
     }
 
     fn is_threatened(&self, &state: &u64) -> bool {

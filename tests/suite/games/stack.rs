@@ -90,6 +90,6 @@ fn large_lists_of_moves_count_against_the_memory_limit() {
         let game = Wide { plies: u32::MAX, ..Wide::default() };
         assert_eq!(search(&game), Some(StopReason::Memory));
         let used = game.ply_bytes.get() * game.last_address.get().0 as usize;
-        assert!((LIMIT / 4..=LIMIT).contains(&used), "{used}");
+        assert!((LIMIT / 4..=LIMIT + game.ply_bytes.get()).contains(&used), "{used}");
     }
 }

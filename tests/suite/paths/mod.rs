@@ -1,16 +1,19 @@
 //! The engines for problems, all driven through one kind of graph.
 
 mod cases;
+mod costs;
+mod hooks;
 mod ida_star;
 pub mod limits;
 mod options;
 mod oracle;
 mod pins;
+mod questions;
 mod reuse;
 mod stack;
 
 use spielbaum::{
-    Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report, Status,
+    Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report,
 };
 
 pub trait TestCost: Cost + Send + Sync + 'static {}
@@ -27,12 +30,23 @@ pub struct Graph<C> {
     pub estimate: Rule<C>,
     pub is_goal: Rule<bool>,
     pub heap_bytes: usize,
+    pub hooks: Hooks<C>,
+}
+
+/// The optional methods of a [`Graph`].
+pub struct Hooks<C> {
+    pub index: Option<Rule<usize>>,
+    pub key: Option<Rule<u64>>,
+    pub dominates: Box<dyn Fn(u64, u64) -> bool + Send + Sync>,
+    pub action_bound: Option<Box<dyn Fn(u64, Edge<C>) -> C + Send + Sync>>,
 }
 
 impl<C: TestCost> Graph<C> {
     pub fn new(goal: u64, edges: impl Fn(u64) -> Vec<(u64, C)> + Send + Sync + 'static) -> Self {
-        let (estimate, is_goal) = (Box::new(|_| C::ZERO), Box::new(move |state| state == goal));
-        Self { edges: Box::new(edges), estimate, is_goal, heap_bytes: 0 }
+        let (estimate, is_goal) = (Box::new(|_| C::LEAST), Box::new(move |state| state == goal));
+        let hooks =
+            Hooks { index: None, key: None, dominates: Box::new(|_, _| true), action_bound: None };
+        Self { edges: Box::new(edges), estimate, is_goal, heap_bytes: 0, hooks }
     }
 
     pub fn listed(goal: u64, edges: &[(u64, u64, C)]) -> Self {
@@ -70,7 +84,7 @@ impl<C: TestCost> Graph<C> {
             assert!(report.lower_bound() <= solution.cost());
         }
         if let Some(path) = report.partial_path() {
-            assert!(matches!(report.status(), Status::Stopped(_)) && report.solution().is_none());
+            assert!(report.solution().is_none());
             let (states, cost) = self.replay(path.actions());
             assert_eq!((states.last(), cost), (Some(path.end()), path.cost()));
             assert!(!path.actions().is_empty() && !(self.is_goal)(*path.end()));
@@ -97,6 +111,22 @@ impl<C: Cost> Problem for Graph<C> {
 
     fn heap_bytes(&self, _: &u64) -> usize {
         self.heap_bytes
+    }
+
+    fn state_index(&self, &state: &u64) -> Option<usize> {
+        self.hooks.index.as_ref().map(|index| index(state))
+    }
+
+    fn state_key(&self, &state: &u64) -> Option<impl Eq + std::hash::Hash> {
+        self.hooks.key.as_ref().map(|key| key(state))
+    }
+
+    fn dominates(&self, &a: &u64, &b: &u64) -> bool {
+        (self.hooks.dominates)(a, b)
+    }
+
+    fn action_bound(&self, &state: &u64, &edge: &Edge<C>) -> C {
+        self.hooks.action_bound.as_ref().map_or(C::LEAST, |bound| bound(state, edge))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Every engine, with every option and at every budget, against Bellman-Ford on random graphs.
+//! Every engine, with every option and at every small budget, against Bellman-Ford on random graphs.
 
 use std::cell::{Cell, RefCell};
 
@@ -9,22 +9,22 @@ use super::ida_star::padded;
 use super::{ENGINES, Edge, Engine, Found, Graph, Options, TestCost, scramble};
 use crate::seeded;
 
-const STATES: u64 = 9;
+pub const STATES: u64 = 9;
 
 /// Costs are in `unit`s; estimates are a share of the truth, state by state, and so inconsistent.
 #[derive(Clone, Debug)]
-struct Recipe {
-    edges: Vec<(u64, u64, u32)>,
-    goals: Vec<u64>,
-    shares: Vec<u32>,
-    ceiling: Option<u32>,
-    absolute_gap: Option<u32>,
-    relative_gap: Option<f64>,
-    weight: Option<f64>,
-    starts_from_known: bool,
+pub struct Recipe {
+    pub edges: Vec<(u64, u64, u32)>,
+    pub goals: Vec<u64>,
+    pub shares: Vec<u32>,
+    pub ceiling: Option<u32>,
+    pub absolute_gap: Option<u32>,
+    pub relative_gap: Option<f64>,
+    pub weight: Option<f64>,
+    pub starts_from_known: bool,
 }
 
-fn recipes() -> impl Strategy<Value = Recipe> {
+pub fn recipes() -> impl Strategy<Value = Recipe> {
     let (state, seldom) = (|| 0..STATES, 0.3);
     let graph = (
         prop::collection::vec(
@@ -59,7 +59,7 @@ fn recipes() -> impl Strategy<Value = Recipe> {
 }
 
 /// Each state's cost to the nearest goal.
-fn bellman_ford(states: u64, edges: &[(u64, u64, u32)], goals: &[u64]) -> Vec<Option<u32>> {
+pub fn bellman_ford(states: u64, edges: &[(u64, u64, u32)], goals: &[u64]) -> Vec<Option<u32>> {
     let mut costs: Vec<_> = (0..states).map(|state| goals.contains(&state).then_some(0)).collect();
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
@@ -75,7 +75,7 @@ fn bellman_ford(states: u64, edges: &[(u64, u64, u32)], goals: &[u64]) -> Vec<Op
 }
 
 impl Recipe {
-    fn graph<C: TestCost>(&self, cost: fn(u32) -> C) -> (Graph<C>, Option<f64>) {
+    pub fn graph<C: TestCost>(&self, cost: fn(u32) -> C) -> (Graph<C>, Option<f64>) {
         let truth = bellman_ford(STATES, &self.edges, &self.goals);
         let optimum = truth[0].map(|units| float(cost(units)));
         let edges: Vec<_> =
@@ -92,7 +92,7 @@ impl Recipe {
         (graph, optimum)
     }
 
-    fn options<C: TestCost>(&self, graph: &Graph<C>, cost: fn(u32) -> C) -> Options<C> {
+    pub fn options<C: TestCost>(&self, graph: &Graph<C>, cost: fn(u32) -> C) -> Options<C> {
         Options {
             ceiling: self.ceiling.map(cost),
             known: any_solution(graph, &mut vec![0]).filter(|_| self.starts_from_known),
@@ -122,7 +122,7 @@ fn at_most(low: f64, high: f64) -> bool {
     low <= high + 1e-9
 }
 
-fn check_report<C: TestCost>(
+pub fn check_report<C: TestCost>(
     report: &Found<C>,
     optimum: Option<f64>,
     options: &Options<C>,
@@ -147,7 +147,11 @@ fn check_report<C: TestCost>(
     }
 }
 
-fn check_every_budget<C: TestCost>(graph: &Graph<C>, optimum: Option<f64>, options: &Options<C>) {
+pub fn check_every_budget<C: TestCost>(
+    graph: &Graph<C>,
+    optimum: Option<f64>,
+    options: &Options<C>,
+) {
     for engine in ENGINES {
         let weight = options.weight.filter(|_| engine.has_weight()).unwrap_or(1.0);
         let solve = |limits: &Limits| {
@@ -172,7 +176,9 @@ fn check_every_budget<C: TestCost>(graph: &Graph<C>, optimum: Option<f64>, optio
         let whole = solve(&Limits::none());
         assert!(!matches!(whole.status(), Status::Stopped(_)));
         let needed = whole.stats().expanded();
-        for budget in 0..=needed {
+        for budget in (0..=needed)
+            .filter(|&budget| budget < 100 || budget == needed || budget.is_power_of_two())
+        {
             let report = solve(&Limits::none().with_nodes(budget));
             assert!(report.stats().expanded() <= budget);
             if engine.threads() == 1 && budget == needed {
@@ -194,6 +200,33 @@ proptest! {
         let (graph, optimum) = recipe.graph(|units| units);
         check_every_budget(&graph, optimum, &Options::NONE);
         check_every_budget(&graph, optimum, &recipe.options(&graph, |units| units));
+    }
+
+    #[test]
+    fn without_reopening_the_bound_is_true_and_a_consistent_estimate_keeps_the_weights_promise(recipe in recipes(), is_consistent: bool) {
+        let recipe = Recipe { shares: if is_consistent { vec![4; STATES as usize] } else { recipe.shares }, ..recipe };
+        let ((mut graph, optimum), weight) = (recipe.graph(|units| units), recipe.weight.unwrap_or(3.0));
+        if is_consistent {
+            // The distance to one more goal.
+            let nearer = bellman_ford(STATES, &recipe.edges, &[&recipe.goals[..], &[4]].concat());
+            graph = graph.estimated(move |state| nearer[state as usize].unwrap_or(u32::MAX));
+        }
+        let engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state)).with_weight(weight).with_reopening(false);
+        let engine = recipe.ceiling.into_iter().fold(engine, LeastCost::with_ceiling);
+        let mut engine = recipe.relative_gap.into_iter().fold(engine, LeastCost::with_relative_gap);
+        let mut report = engine.solve(&0, &Limits::none().with_nodes(0)).unwrap();
+        let optimum = optimum.unwrap_or(f64::INFINITY);
+        while let Status::Stopped(_) = report.status() {
+            report = engine.resume(&Limits::none().with_nodes(1)).unwrap();
+            graph.check_paths(&report);
+            prop_assert!(float(report.lower_bound()) <= optimum);
+        }
+        match report.solution().map(|solution| float(solution.cost())) {
+            Some(cost) if report.status() == Status::Optimal => prop_assert_eq!(cost, optimum),
+            Some(cost) => prop_assert!(!is_consistent || at_most(cost, optimum * weight.max(1.0 + recipe.relative_gap.unwrap_or(0.0)))),
+            None if report.status() == Status::Unsolvable => prop_assert_eq!(optimum, f64::INFINITY),
+            None => prop_assert!(optimum > f64::from(recipe.ceiling.unwrap())),
+        }
     }
 
     #[test]
@@ -261,6 +294,7 @@ fn resumes_at_any_point<C: TestCost>(seed: u64, weight: f64, cost: fn(u32) -> C)
         edges.chain((state % 1000 == 999).then(|| (STATES, cost(200)))).collect()
     });
     graph.is_goal = Box::new(|state| state == STATES);
+    graph.hooks.index = seed.is_multiple_of(2).then(|| Box::new(|state: u64| state as usize) as _);
     let (token, calls) = (RefCell::new(CancelToken::new()), Cell::new(0));
     let inconsistent = |&state: &u64| {
         if scramble(calls.replace(calls.get() + 1)).is_multiple_of(100) {

@@ -11,14 +11,23 @@ const ESTIMATES: usize = 256;
 pub struct Buckets<C> {
     levels: Vec<Level<C>>,
     count: usize,
-    /// The priority and h below which every bucket is empty.
-    lowest: (usize, usize),
+    /// No level below this has a node.
+    lowest: usize,
 }
 
 /// The nodes of one priority.
 struct Level<C> {
     buckets: Vec<Bucket<C>>,
-    count: usize,
+    /// A bit for each bucket that has a node.
+    in_use: [u64; ESTIMATES / 64],
+}
+
+impl<C> Level<C> {
+    #[inline(always)]
+    fn lowest_h(&self) -> Option<usize> {
+        let word = self.in_use.iter().position(|&bits| bits != 0)?;
+        Some(64 * word + self.in_use[word].trailing_zeros() as usize)
+    }
 }
 
 struct Bucket<C> {
@@ -29,7 +38,11 @@ struct Bucket<C> {
 
 impl<C: Cost> Buckets<C> {
     pub const fn new() -> Self {
-        Self { levels: Vec::new(), count: 0, lowest: (0, 0) }
+        Self { levels: Vec::new(), count: 0, lowest: 0 }
+    }
+
+    pub fn has_been_used(&self) -> bool {
+        !self.levels.is_empty()
     }
 
     /// The bucket for `entry`, if its numbers are whole and small enough.
@@ -53,9 +66,9 @@ impl<C: Cost> Buckets<C> {
         let bucket = &mut level.buckets[key.1];
         memory.push(&mut bucket.ids, entry.id)?;
         (bucket.priority, bucket.h) = (entry.priority, entry.h);
-        level.count += 1;
+        level.in_use[key.1 / 64] |= 1 << (key.1 % 64);
         self.count += 1;
-        self.lowest = self.lowest.min(key);
+        self.lowest = self.lowest.min(key.0);
         Ok(())
     }
 
@@ -66,7 +79,10 @@ impl<C: Cost> Buckets<C> {
         memory: &mut Memory,
     ) -> Result<(), OutOfMemory> {
         while self.levels.len() <= priority {
-            memory.push(&mut self.levels, Level { buckets: Vec::new(), count: 0 })?;
+            memory.push(
+                &mut self.levels,
+                Level { buckets: Vec::new(), in_use: [0; ESTIMATES / 64] },
+            )?;
         }
         let buckets = &mut self.levels[priority].buckets;
         while buckets.len() <= h {
@@ -80,29 +96,27 @@ impl<C: Cost> Buckets<C> {
         if self.count == 0 {
             return None;
         }
-        let (priority, h) = &mut self.lowest;
-        while self.levels[*priority].count == 0 {
-            (*priority, *h) = (*priority + 1, 0);
-        }
         loop {
-            let bucket = &self.levels[*priority].buckets[*h];
-            if let Some(&id) = bucket.ids.last() {
-                return Some(Entry { priority: bucket.priority, h: bucket.h, id });
+            let level = &self.levels[self.lowest];
+            if let Some(h) = level.lowest_h() {
+                let Bucket { priority, h, ref ids } = level.buckets[h];
+                return ids.last().map(|&id| Entry { priority, h, id });
             }
-            *h += 1;
+            self.lowest += 1;
         }
     }
 
+    /// Removes what [`first`](Self::first) has just given.
     #[inline(always)]
-    pub fn remove_first(&mut self, memory: &mut Memory) {
-        let level = &mut self.levels[self.lowest.0];
-        let ids = &mut level.buckets[self.lowest.1].ids;
+    pub fn remove_first(&mut self, first: Entry<C>, memory: &mut Memory) {
+        let (level, h) = (&mut self.levels[self.lowest], first.h.to_index().unwrap_or(0));
+        let ids = &mut level.buckets[h].ids;
         ids.pop();
+        level.in_use[h / 64] ^= u64::from(ids.is_empty()) << (h % 64);
         // A bucket is filled by the level before its own, and then seldom grows large again.
-        if ids.is_empty() && ids.capacity() > 1024 {
+        if ids.is_empty() & (ids.capacity() > 1024) {
             memory.free(std::mem::take(ids));
         }
-        level.count -= 1;
         self.count -= 1;
     }
 }

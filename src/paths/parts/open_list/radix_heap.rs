@@ -5,10 +5,13 @@
 //! nodes are spread finely, far ones coarsely, and a node moves only a few times in its life.
 
 use super::Entry;
-use crate::model::Cost;
+use crate::model::{Cost, is_gain};
+use crate::paths::parts::NodeId;
 use crate::util::{Memory, OutOfMemory};
 
-const DIGITS: usize = 16;
+/// Sums that differ only by their rounding should have the same key.
+const NOISY_BITS: usize = 20;
+const DIGITS: usize = (64 - NOISY_BITS) / 4;
 
 /// A bin with no more nodes is sorted as it is, and not spread over finer ones first.
 const FEW: usize = 32;
@@ -38,10 +41,13 @@ impl<C> Bin<C> {
     }
 }
 
-/// Costs that are no numbers are always due, and so all end up in the binary heap.
 #[inline(always)]
-fn key(priority: impl Cost) -> u64 {
-    priority.to_f64().map_or(0, |priority| priority.abs().to_bits())
+fn key<C: Cost>(priority: C) -> Option<u64> {
+    priority.to_f64().map(|priority| match is_gain::<C>() {
+        true if priority < 0.0 => !priority.to_bits(),
+        true => priority.to_bits() | 1 << 63,
+        false => priority.abs().to_bits(),
+    } >> NOISY_BITS)
 }
 
 impl<C: Cost> RadixHeap<C> {
@@ -55,16 +61,25 @@ impl<C: Cost> RadixHeap<C> {
 
     /// Whether `priority` is within the horizon, and so goes before all that is in here.
     pub fn is_due(&self, priority: C) -> bool {
-        key(priority) <= self.horizon
+        key(priority).is_some_and(|key| key <= self.horizon)
     }
 
-    /// `entry` must not be due.
+    /// The key of a priority that belongs in here. One that is no number has none.
     #[inline(always)]
-    pub fn push(&mut self, entry: Entry<C>, memory: &mut Memory) -> Result<(), OutOfMemory> {
+    pub fn waiting_key(&self, priority: C) -> Option<u64> {
+        key(priority).filter(|&key| key > self.horizon)
+    }
+
+    #[inline(always)]
+    pub fn push(
+        &mut self,
+        key: u64,
+        entry: Entry<C>,
+        memory: &mut Memory,
+    ) -> Result<(), OutOfMemory> {
         if self.bins.is_empty() {
             self.allocate(memory)?;
         }
-        let key = key(entry.priority);
         let place = (key ^ self.horizon | 1).ilog2() as usize / 4;
         let digit = (key >> (4 * place) & 15) as usize;
         let bin = &mut self.bins[16 * place + digit];
@@ -84,8 +99,14 @@ impl<C: Cost> RadixHeap<C> {
     }
 
     /// Moves the first bin's nodes into the empty `taken`, and the horizon on so that at least one
-    /// of them is due. If all are, they come sorted, the last last. There must be a bin in use.
-    pub fn take_first(&mut self, taken: &mut Vec<Entry<C>>, memory: &mut Memory) {
+    /// of them is due. If all are, they come sorted, the first last, and it says so. Stale nodes are
+    /// dropped. There must be a bin in use.
+    pub fn take_first(
+        &mut self,
+        taken: &mut Vec<Entry<C>>,
+        is_stale: impl Fn(NodeId) -> bool,
+        memory: &mut Memory,
+    ) -> bool {
         let place = self.places_in_use.trailing_zeros() as usize;
         let digit = self.in_use[place].trailing_zeros() as usize;
         self.in_use[place] &= !(1 << digit);
@@ -98,9 +119,20 @@ impl<C: Cost> RadixHeap<C> {
         let empty = Bin::empty(std::mem::take(taken));
         let bin = std::mem::replace(&mut self.bins[16 * place + digit], empty);
         *taken = bin.nodes;
-        self.horizon = if taken.len() <= FEW { bin.highest_key } else { bin.lowest_key };
-        if self.horizon == bin.highest_key && taken.len() <= MAX_SORTED {
-            taken.sort_unstable_by(|a, b| b.cmp(a));
+        if taken.len() <= MAX_SORTED {
+            // Not `retain`, whose branch could not be predicted.
+            let mut kept = 0;
+            for at in 0..taken.len() {
+                taken[kept] = taken[at];
+                kept += usize::from(!is_stale(taken[kept].id));
+            }
+            taken.truncate(kept);
         }
+        self.horizon = if taken.len() <= FEW { bin.highest_key } else { bin.lowest_key };
+        let is_sorted = self.horizon == bin.highest_key && taken.len() <= MAX_SORTED;
+        if is_sorted {
+            taken.sort_unstable();
+        }
+        is_sorted
     }
 }

@@ -5,6 +5,7 @@
 
 use std::num::NonZero;
 
+use super::dominance::{dominates, have_same_key};
 use crate::control::{Halt, Meter, StopReason};
 use crate::model::{Cost, Problem};
 use crate::util::{Tag, allocated_bytes};
@@ -55,8 +56,8 @@ impl<P: Problem> Table<P> {
         self.max_bytes > 0
     }
 
-    /// Whether `state` has been expanded in this pass at a cost of `g` or less, or in any at a
-    /// lower cost. If not, notes that it now is.
+    /// Whether `state`, or one that dominates it, has been expanded in this pass at a cost of `g` or
+    /// less, or in any at a lower cost. If not, notes that it now is.
     #[inline]
     pub fn is_transposition(
         &mut self,
@@ -70,14 +71,25 @@ impl<P: Problem> Table<P> {
         if self.room == Some(0) {
             self.grow(meter)?;
         }
-        let (tag, pass) = (Tag::of(state), self.pass);
-        let (index, spare_bytes) =
-            (self.find(tag, |known| known == state), self.spare_bytes(meter));
+        let key = problem.state_key(state);
+        let (tag, pass) = (key.as_ref().map_or_else(|| Tag::of(state), Tag::of), self.pass);
+        let covers = |a: &P::State, b: &P::State| match key.is_some() {
+            true => have_same_key(problem, a, b) && dominates(problem, a, b),
+            false => a == b,
+        };
+        let is_match = |known: &Slot<P>| match known.g <= g.tie_limit() {
+            true if covers(&known.state, state) => true,
+            _ => g <= known.g && covers(state, &known.state),
+        };
+        let (index, spare_bytes) = (self.find(tag, is_match), self.spare_bytes(meter));
+        let is_better = |known: &Slot<P>| {
+            let is_cheaper =
+                known.g.tie_limit() < g || (known.pass == pass && known.g <= g.tie_limit());
+            known.tag == tag && is_cheaper && covers(&known.state, state)
+        };
         match self.slots.get_mut(index) {
+            Some(Some(known)) if is_better(known) => return Ok(true),
             Some(Some(known)) if known.tag == tag && known.state == *state => {
-                if known.g.tie_limit() < g || (known.pass == pass && known.g <= g.tie_limit()) {
-                    return Ok(true);
-                }
                 (known.g, known.pass) = (g, pass);
             }
             Some(slot) => {
@@ -88,7 +100,7 @@ impl<P: Problem> Table<P> {
                     meter.memory.release(freed);
                     meter.memory.adopt(needed);
                     self.heap_bytes = (self.heap_bytes + needed).saturating_sub(freed);
-                    self.room = self.room.map(|room| room - 1);
+                    self.room = self.room.map(|room| room - usize::from(slot.is_none()));
                     *slot = Some(Slot { state: state.clone(), g, tag, pass });
                 } else {
                     self.room = None;
@@ -101,11 +113,11 @@ impl<P: Problem> Table<P> {
 
     /// The slot that has the state, or else the one to put it in.
     #[inline(always)]
-    fn find(&self, tag: Tag, is_match: impl Fn(&P::State) -> bool) -> usize {
+    fn find(&self, tag: Tag, is_match: impl Fn(&Slot<P>) -> bool) -> usize {
         let length = self.slots.len();
         let home = ((u64::from(tag.0) * length as u64) >> 32) as usize;
         let ends = |&index: &usize| {
-            self.slots[index].as_ref().is_none_or(|slot| slot.tag == tag && is_match(&slot.state))
+            self.slots[index].as_ref().is_none_or(|slot| slot.tag == tag && is_match(slot))
         };
         let probes = if self.room.is_some() { length } else { WAYS };
         (home..length).chain(0..home).take(probes).find(ends).unwrap_or(home)
