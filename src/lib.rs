@@ -12,6 +12,8 @@
 //! | [`Game`] | [`Minimax`] | the textbook algorithm, with or without alpha-beta cuts |
 //! | | [`AlphaBeta`] | the one to play with |
 //! | | [`Solver`] | the exact pay-off of a game that always ends |
+//! | | [`Expectimax`] | for games with dice, of two players or one |
+//! | | [`Mcts`] | Monte Carlo tree search, for games with no good estimate |
 //!
 //! A [`Heuristic`], which can be a closure, guides them. Every call takes [`Limits`].
 //!
@@ -55,8 +57,8 @@ mod util;
 
 pub use control::{CancelToken, Error, Limits, Progress, Stats, StopReason};
 pub use games::{
-    AlphaBeta, Analysis, Decision, Minimax, Outcome, Payoffs, ScoredMove, Solver, Strength,
-    Variation, Verdict,
+    AlphaBeta, Analysis, Decision, Expectation, Expectimax, Mcts, Minimax, MoveValue, Outcome,
+    Payoffs, ScoredMove, Solver, Strength, Variation, Verdict,
 };
 pub use model::{Cost, FnProblem, Gain, Game, Heuristic, Player, Problem, Reversible, Score, Zero};
 pub use paths::{
@@ -64,8 +66,8 @@ pub use paths::{
     PartialPath, Report, Solution, Status,
 };
 pub use tree::{
-    Cut, Diagram, GameNote, LiteralError, LiteralNode, LiteralTree, PathNote, Recording, Relation,
-    Tree, TreeNode,
+    Cut, Diagram, GameNote, LiteralError, LiteralNode, LiteralTree, MctsNote, PathNote, Recording,
+    Relation, Tree, TreeNode,
 };
 
 #[cfg(doctest)]

@@ -7,8 +7,8 @@ use std::cell::Cell;
 use spielbaum::fifteen::{Board, Manhattan, Puzzle};
 use spielbaum::tictactoe::{self, OpenLines, TicTacToe};
 use spielbaum::{
-    AlphaBeta, Beam, DepthFirst, IdaStar, LeastCost, Limits, Problem, Solver, Status, StopReason,
-    Zero,
+    AlphaBeta, Beam, DepthFirst, IdaStar, LeastCost, Limits, Mcts, Problem, Solver, Status,
+    StopReason, Zero,
 };
 
 #[derive(Clone, Copy)]
@@ -64,6 +64,16 @@ fn nothing_is_allocated_per_node() {
     let (report, usage) =
         measured(usize::MAX, || LeastCost::new(puzzle, manhattan).solve(&start, &limits).unwrap());
     assert!(report.stats().expanded() == 300_000 && usage.calls < 3000, "{}", usage.calls);
+}
+
+#[test]
+fn nothing_is_allocated_per_playout() {
+    let board = tictactoe::Board::empty(tictactoe::Shape::new(6, 6).unwrap());
+    let search =
+        || Mcts::new(TicTacToe).with_rave(true).search(&board, &Limits::none().with_nodes(20_000));
+    let (expectation, usage) = measured(usize::MAX, || search().unwrap());
+    assert!(expectation.stats().expanded() == 20_000 && usage.calls < 100, "{}", usage.calls);
+    assert_eq!(measured(50_000, || search().unwrap()).0.stopped(), Some(StopReason::Nodes));
 }
 
 /// Endless, with states that own so many bytes.

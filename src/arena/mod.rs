@@ -22,12 +22,13 @@ mod results;
 
 use std::collections::{HashMap, HashSet};
 
-use fastrand::Rng;
 use foldhash::fast::FixedState;
 
 pub use self::results::Results;
 use crate::control::require;
-use crate::{Decision, Error, Game, Player};
+use crate::games::roll;
+use crate::util::Random;
+use crate::{Decision, Error, Expectation, Game, Player};
 
 /// Up to `count` different positions, each `plies` random moves from `start` and not over. There
 /// are fewer only if the game has hardly more. The same `seed` gives the same positions.
@@ -40,14 +41,16 @@ pub fn openings<G: Game>(
     count: usize,
     seed: u64,
 ) -> Vec<G::State> {
-    let (mut random, mut seen) =
-        (Rng::with_seed(seed), HashSet::with_hasher(FixedState::default()));
+    let (mut random, mut seen) = (Random::new(seed), HashSet::with_hasher(FixedState::default()));
     let unfinished = |state: G::State| game.payoff(&state).is_none().then_some(state);
     let (mut found, mut misses) = (Vec::new(), 0);
     while found.len() < count && misses < 1000 + 10 * found.len() {
         let step = |state: G::State, _| {
+            if game.is_chance(&state) {
+                return unfinished(game.play(&state, &roll(&game, &state, &mut random, 0).ok()?));
+            }
             let moves = Some(game.legal_moves(&state)).filter(|moves| !moves.is_empty())?;
-            unfinished(game.play(&state, &moves[random.u64(..moves.len() as u64) as usize]))
+            unfinished(game.play(&state, &moves[random.below(moves.len())]))
         };
         let opening = unfinished(start.clone()).and_then(|start| (0..plies).try_fold(start, step));
         match opening.filter(|opening| seen.insert(opening.clone())) {
@@ -80,6 +83,12 @@ impl<Move: Clone> Reply<Move> for Result<Decision<Move>, Error> {
     }
 }
 
+impl<Move: Clone> Reply<Move> for Result<Expectation<Move>, Error> {
+    fn into_move(self) -> Result<Option<Move>, Error> {
+        Ok(self?.best_move().cloned())
+    }
+}
+
 /// A game, its openings, and when to call it a draw.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -88,6 +97,7 @@ pub struct Match<G: Game> {
     openings: Vec<G::State>,
     repetition_limit: u32,
     max_plies: usize,
+    seed: u64,
 }
 
 type Bot<'a, G> =
@@ -101,13 +111,21 @@ impl<G: Game> Match<G> {
             openings: openings.into_iter().collect(),
             repetition_limit: 3,
             max_plies: 1000,
+            seed: 0,
         }
     }
 
     /// Calls a game a draw when a position occurs so many `times`, as told by
     /// [`Game::repetition_key`] or else by `Eq`. The default is 3; `u32::MAX` turns it off.
+    /// A chance move begins the count anew, since luck may yet break the cycle.
     pub fn with_repetition_limit(self, times: u32) -> Self {
         Self { repetition_limit: times, ..self }
+    }
+
+    /// Seeds the dice of a game with chance; the default is 0. Both games of an opening get the same
+    /// random numbers, so that much of the luck cancels. For more games, repeat an opening.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
     }
 
     /// Calls a game a draw after so many plies. The default is 1,000.
@@ -122,7 +140,7 @@ impl<G: Game> Match<G> {
     ///
     /// # Errors
     ///
-    /// [`Error::IllegalMove`], which names the bot; an error that a bot returns; and
+    /// [`Error::IllegalMove`], which names the bot; an error that a bot returns; bad odds; and
     /// [`Error::InvalidOption`] if there is no opening or the repetition limit is below 2.
     pub fn play<A: Reply<G::Move>, B: Reply<G::Move>>(
         &self,
@@ -152,10 +170,11 @@ impl<G: Game> Match<G> {
             (first.0, &mut |past| first.1(&past[past.len() - 1], past).into_move()),
             (second.0, &mut |past| second.1(&past[past.len() - 1], past).into_move()),
         ];
-        let mut results = Results::default();
+        let (mut results, mut seeds) = (Results::default(), Random::new(self.seed));
         for opening in 0..self.openings.len() {
-            let as_max = self.play_game(opening, &mut bots, Player::Max)?;
-            let as_min = self.play_game(opening, &mut bots, Player::Min)?;
+            let dice = Random::new(seeds.bits());
+            let as_max = self.play_game((opening, dice.clone()), &mut bots, Player::Max)?;
+            let as_min = self.play_game((opening, dice), &mut bots, Player::Min)?;
             results.add([as_max, as_min.map(|sign| -sign)]);
             progress(&results);
         }
@@ -165,7 +184,7 @@ impl<G: Game> Match<G> {
     /// The sign of the pay-off, or `None` if the plies ran out.
     fn play_game(
         &self,
-        opening: usize,
+        (opening, mut dice): (usize, Random),
         bots: &mut [Bot<G>; 2],
         first_bot: Player,
     ) -> Result<Option<i32>, Error> {
@@ -183,6 +202,10 @@ impl<G: Game> Match<G> {
                 return Ok(Some(0));
             } else if ply == self.max_plies {
                 break;
+            } else if game.is_chance(state) {
+                past.push(game.play(state, &roll(game, state, &mut dice, ply as u32)?));
+                counts.clear();
+                continue;
             }
             let (name, bot) = &mut bots[usize::from(game.to_move(state) != first_bot)];
             let mv =

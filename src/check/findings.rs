@@ -46,6 +46,8 @@ pub enum Rule {
     WrongPredecessor,
     /// A cycle of steps gains something, so no solution is the best.
     GainingCycle,
+    /// The odds of a chance position are negative, not a number, or all zero.
+    BadOdds,
 }
 
 impl fmt::Display for Rule {
@@ -73,6 +75,7 @@ impl fmt::Display for Rule {
             Self::WrongUnsolvable => "`is_unsolvable` must hold only where there is no solution",
             Self::WrongPredecessor => "`predecessors` must be the reverse of the actions",
             Self::GainingCycle => "a cycle of steps must not gain anything",
+            Self::BadOdds => "odds must make probabilities",
         })
     }
 }
@@ -114,7 +117,18 @@ impl<State, Step> Failure<State, Step> {
 
 impl<State, Step: Debug> fmt::Display for Failure<State, Step> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: after {:?}, {}", self.rule, self.path, self.detail)
+        const SHOWN: usize = 12;
+        match self.path.len().saturating_sub(2 * SHOWN) {
+            0 => write!(f, "{}: after {:?}, {}", self.rule, self.path, self.detail),
+            more => {
+                let (first, last) = (&self.path[..SHOWN], &self.path[SHOWN + more..]);
+                write!(
+                    f,
+                    "{}: after {first:?}, {more} more and {last:?}, {}",
+                    self.rule, self.detail
+                )
+            }
+        }
     }
 }
 

@@ -1,16 +1,14 @@
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
-use fastrand::Rng;
 use foldhash::quality::FixedState;
 
+use super::ending::{SOLVING_PLIES, judge_ending, mover};
 use super::hints::Hints;
 use super::{Findings, Rule};
+use crate::games::roll;
+use crate::util::Random;
 use crate::{Game, Heuristic, Player};
-
-/// How far from the end of a playout, and with how much work, positions are solved.
-const SOLVING_PLIES: usize = 12;
-const SOLVING_NODES: u32 = 2000;
 
 /// How many positions are kept, to compare with later ones.
 pub(super) const MAX_REMEMBERED: usize = 200_000;
@@ -49,12 +47,12 @@ impl Default for Playouts {
 }
 
 /// Checks a game and its estimate by random play from `start`. Pass [`Zero`](crate::Zero) if there
-/// is no estimate.
+/// is no estimate, and scale one that is a float to a whole number. Chance plays by its odds.
 ///
 /// It looks at every position on the way, and solves those near the end by plain minimax to test
 /// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`] and
-/// [`Rule::AlwaysThreatened`] are suspicions; every other failure is certain. A game need not end, so see
-/// [`Findings::unfinished`] if yours should.
+/// [`Rule::AlwaysThreatened`] are suspicions; every other failure is certain. A game need not end,
+/// so see [`Findings::unfinished`] if yours should.
 pub fn game<G: Game>(
     game: G,
     heuristic: impl Heuristic<G::State, i32>,
@@ -71,7 +69,7 @@ pub fn game<G: Game>(
         trends: Default::default(),
         hints: Hints::default(),
     };
-    let mut random = Rng::with_seed(playouts.seed);
+    let mut random = Random::new(playouts.seed);
     for _ in 0..playouts.count {
         checker.play_out(start, playouts.max_plies, &mut random);
         checker.compare_with_earlier_games();
@@ -118,7 +116,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
         });
     }
 
-    fn play_out(&mut self, start: &G::State, max_plies: usize, random: &mut Rng) {
+    fn play_out(&mut self, start: &G::State, max_plies: usize, random: &mut Random) {
         (self.states, self.moves) = (vec![start.clone()], Vec::new());
         for ply in 0..max_plies {
             let state = self.states[ply].clone();
@@ -130,7 +128,15 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
             if legal.is_empty() {
                 break;
             }
-            let mv = legal.swap_remove(random.u64(..legal.len() as u64) as usize);
+            let mv = match self.game.is_chance(&state).then(|| roll(&self.game, &state, random, 0))
+            {
+                None => legal.swap_remove(random.below(legal.len())),
+                Some(Ok(outcome)) => outcome,
+                Some(Err(error)) => {
+                    self.note(Rule::BadOdds, ply, error.to_string());
+                    break;
+                }
+            };
             let child = self.game.play(&state, &mv);
             let estimates = self.game.payoff(&child).is_none().then(|| {
                 (
@@ -158,6 +164,13 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
     /// Gives the legal moves.
     fn check_moves(&mut self, ply: usize, state: &G::State) -> Vec<G::Move> {
         let legal: Vec<_> = self.game.moves(state).into_iter().collect();
+        let range = self.game.payoff_range(state);
+        if range.is_empty() {
+            self.note(Rule::WrongPayoffRange, ply, format!("the range {range:?} is empty"));
+        }
+        if self.game.is_chance(state) && !legal.is_empty() {
+            return legal;
+        }
         let candidates: Vec<_> = self.game.candidate_moves(state).into_iter().collect();
         let noisy: Vec<_> = self.game.noisy_moves(state).into_iter().collect();
         if let Some((method, _)) = [("moves", &legal), ("candidate_moves", &candidates)]
@@ -175,7 +188,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
                 );
             }
         }
-        if let Some((rule, detail)) = self.hints.check(&self.game, state, &legal) {
+        if !legal.is_empty()
+            && let Some((rule, detail)) = self.hints.check(&self.game, state, &legal)
+        {
             self.note(rule, ply, detail);
         }
         legal
@@ -212,7 +227,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
                 return Some((later, "`payoff`"));
             }
             let mv = self.moves.get(ply + later)?;
-            if game.to_move(state) != game.to_move(&twin) {
+            if mover(game, state) != mover(game, &twin) {
                 return Some((later, "`to_move`"));
             }
             let (own, twins) = (game.legal_moves(state), game.legal_moves(&twin));
@@ -228,31 +243,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
 
     fn solve_the_ending(&mut self) {
         for ply in (0..self.moves.len()).rev().take(SOLVING_PLIES) {
-            let (game, state, mut nodes) = (&self.game, &self.states[ply], SOLVING_NODES);
-            let legal = game.legal_moves(state);
-            let solve = |mv| minimax(game, &game.play(state, mv), SOLVING_PLIES, &mut nodes);
-            let Some(payoffs) = legal.iter().map(solve).collect::<Option<Vec<_>>>() else { return };
-            let Some(best) = best_for(game.to_move(state), payoffs.iter().copied()) else { return };
-            let candidates = game.candidate_moves(state).into_iter();
-            let kept = candidates
-                .filter_map(|mv| Some(payoffs[legal.iter().position(|legal| *legal == mv)?]));
-            let (kept, range) = (best_for(game.to_move(state), kept), game.payoff_range(state));
-
+            let Some(failures) = judge_ending(&self.game, &self.states[ply]) else { return };
             self.findings.solved += 1;
-            if !range.contains(&best) {
-                self.note(
-                    Rule::WrongPayoffRange,
-                    ply,
-                    format!("best play reaches {best}, but the range is {range:?}"),
-                );
-            }
-            if let Some(kept) = kept.filter(|&kept| kept != best) {
-                self.note(
-                    Rule::BestMoveLeftOut,
-                    ply,
-                    format!("best play reaches {best}, but the candidates only {kept}"),
-                );
-            }
+            failures.into_iter().for_each(|(rule, detail)| self.note(rule, ply, detail));
         }
     }
 
@@ -262,7 +255,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
         for (player, trend) in [Player::Max, Player::Min].into_iter().zip(&mut self.trends) {
             let before_the_end = &self.states[..self.moves.len()];
             let Some(ply) =
-                before_the_end.iter().rposition(|state| self.game.to_move(state) == player)
+                before_the_end.iter().rposition(|state| mover(&self.game, state) == Some(player))
             else {
                 continue;
             };
@@ -292,21 +285,6 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
             }
         }
     }
-}
-
-/// The exact pay-off, unless it takes more than `plies` or `nodes`. It trusts nothing but the
-/// four methods that every game has.
-fn minimax<G: Game>(game: &G, state: &G::State, plies: usize, nodes: &mut u32) -> Option<i32> {
-    *nodes = nodes.checked_sub(1)?;
-    game.payoff(state).or_else(|| {
-        let solve = |mv| minimax(game, &game.play(state, &mv), plies.checked_sub(1)?, nodes);
-        let payoffs: Option<Vec<_>> = game.moves(state).into_iter().map(solve).collect();
-        best_for(game.to_move(state), payoffs?.into_iter())
-    })
-}
-
-fn best_for(player: Player, payoffs: impl Iterator<Item = i32>) -> Option<i32> {
-    if player == Player::Max { payoffs.max() } else { payoffs.min() }
 }
 
 /// Pearson's; NaN if either side never varies.

@@ -30,8 +30,9 @@ impl Hints {
         (self.positions, self.threatened) =
             (self.positions + 1, self.threatened + usize::from(is_threatened));
         let skipped = (!is_threatened).then(|| game.skip_turn(state)).flatten();
-        if skipped.is_some_and(|next| game.payoff(&next).is_none() && game.to_move(&next) == mover)
-        {
+        if skipped.is_some_and(|next| {
+            game.payoff(&next).is_none() && super::ending::mover(game, &next) == Some(mover)
+        }) {
             return Some((Rule::WrongSkip, "the same side is to move after `skip_turn`"));
         }
 

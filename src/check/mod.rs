@@ -12,6 +12,7 @@
 //! assert_eq!(check::perft(TicTacToe, &Board::default(), 6), 54_720);
 //! ```
 
+mod ending;
 mod findings;
 mod game;
 mod heuristic;

@@ -73,8 +73,8 @@ pub enum Error {
     )]
     EndlessGame,
 
-    /// [`Solver`](crate::Solver) proved a pay-off that
-    /// [`Game::payoff_range`](crate::Game::payoff_range) had ruled out.
+    /// [`Game::payoff_range`](crate::Game::payoff_range) is empty, or rules out a pay-off that a
+    /// search has proved.
     #[error(
         "`payoff_range` leaves out the pay-off that best play reaches; widen it, \
          and let `check::game` find the position"
@@ -103,6 +103,30 @@ pub enum Error {
         /// The cost, as `Debug` prints it.
         cost: String,
     },
+
+    /// An engine that cannot weigh chance met a position where
+    /// [`Game::is_chance`](crate::Game::is_chance) holds.
+    #[error(
+        "chance is to move in a position, which this engine cannot weigh; use `Expectimax` or `Mcts`"
+    )]
+    ChancePosition,
+
+    /// [`Game::odds`](crate::Game::odds), or the weights of a playout, cannot be made probabilities.
+    #[error("`{source_name}` {fault}; give finite numbers of zero or more, and one above zero")]
+    #[non_exhaustive]
+    BadOdds {
+        /// What gave them.
+        source_name: &'static str,
+        /// What is wrong with them.
+        fault: &'static str,
+    },
+
+    /// [`Mcts`](crate::Mcts) had no limit that could end it, and found no proof.
+    #[error(
+        "the search found no proof, and nothing else would ever end it; set a limit on time or \
+         nodes, or a cancel token"
+    )]
+    NeedsLimit,
 }
 
 /// An [`Error::InvalidOption`] unless `is_valid`.

@@ -51,8 +51,8 @@ impl Limits {
         self
     }
 
-    /// Stops rather than expand more than `expansions` states. Unlike a time limit, this gives
-    /// the same result on every run.
+    /// Stops rather than expand more than `expansions` states, or in [`Mcts`](crate::Mcts), make
+    /// more playouts. Unlike a time limit, this gives the same result on every run.
     pub fn with_nodes(mut self, expansions: u64) -> Self {
         self.nodes = Some(expansions);
         self
@@ -73,6 +73,17 @@ impl Limits {
     pub fn with_cancel(mut self, token: CancelToken) -> Self {
         self.cancel = Some(token);
         self
+    }
+
+    /// Whether the soft time forbids another depth, which takes about as long as all before it
+    /// together, and often longer.
+    pub(crate) fn is_too_late_to_deepen(&self, elapsed: Duration, is_forced: bool) -> bool {
+        self.soft_time.is_some_and(|soft_time| is_forced || elapsed >= soft_time / 2)
+    }
+
+    /// Whether they can end a search that needs no more memory.
+    pub(crate) fn can_end(&self) -> bool {
+        *self != Self { memory: self.memory, ..Self::none() }
     }
 }
 

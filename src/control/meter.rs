@@ -250,6 +250,10 @@ impl Meter {
         self.expanded
     }
 
+    pub fn generated(&self) -> u64 {
+        self.generated
+    }
+
     #[cold]
     pub fn fail(&mut self, error: Error) -> Halt {
         self.error = Some(error);

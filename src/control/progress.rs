@@ -3,9 +3,9 @@ use super::{Meter, Stats};
 /// What a running search knows so far, as its progress closure sees it.
 ///
 /// `T` is what the search will return: a [`Report`](crate::Report), a
-/// [`Decision`](crate::Decision), an [`Analysis`](crate::Analysis) or a
-/// [`Verdict`](crate::Verdict). The closure runs on the calling thread, whenever the answer
-/// improves and about ten times a second in between. Its time counts against the limit.
+/// [`Decision`](crate::Decision), an [`Analysis`](crate::Analysis), a [`Verdict`](crate::Verdict)
+/// or an [`Expectation`](crate::Expectation). The closure runs on the calling thread, whenever the
+/// answer improves and about ten times a second in between. Its time counts against the limit.
 ///
 /// ```
 /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
@@ -70,7 +70,18 @@ impl<'closure, T> Listener<'closure, T> {
 
     /// Call on each poll. Reports progress if that is due.
     pub(crate) fn poll(&mut self, progress: &mut Progress<T>, meter: &mut Meter) {
+        self.poll_after(|_| {}, progress, meter);
+    }
+
+    /// [`poll`](Self::poll), where it takes work to `update` the progress.
+    pub(crate) fn poll_after(
+        &mut self,
+        update: impl FnOnce(&mut T),
+        progress: &mut Progress<T>,
+        meter: &mut Meter,
+    ) {
         if self.is_listening() && meter.take_progress_turn() {
+            update(&mut progress.so_far);
             self.tell(progress, meter, false);
         }
     }

@@ -140,15 +140,14 @@ fn in_segment<R: Recursion, T>(
 #[inline(never)]
 fn count_portion(guard: &mut StackGuard, meter: &mut Meter) -> Result<bool, Halt> {
     let here = stack_pointer();
-    if here < guard.segment_end {
-        return Ok(false);
-    }
-    let bytes = guard.counted_to.saturating_sub(here) + PORTION;
+    let is_within = here >= guard.segment_end;
+    // Beyond the end, the next ply that gets as far must come here again.
+    let counted_to = guard.counted_to.min(if is_within { here - PORTION } else { here + PORTION });
+    let bytes = guard.counted_to - counted_to;
     meter.memory.claim(bytes)?;
-    guard.counted_bytes += bytes;
-    guard.counted_to -= bytes;
+    (guard.counted_to, guard.counted_bytes) = (counted_to, guard.counted_bytes + bytes);
     meter.allow_for_unwinding(guard.unwind_time());
-    Ok(true)
+    Ok(is_within)
 }
 
 /// Keeps the locals of `search` out of the caller's frame, which is made before any check.

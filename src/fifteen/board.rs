@@ -1,7 +1,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use fastrand::Rng;
+use crate::util::Random;
 
 use super::error::Fault;
 use super::{BoardError, Direction, Shape};
@@ -112,11 +112,10 @@ impl Board {
     #[must_use]
     pub fn random(goal: Self, seed: u64) -> Self {
         let mut tiles: Vec<u8> = goal.tiles().collect();
-        let mut random = Rng::with_seed(seed);
+        let mut random = Random::new(seed);
         loop {
-            // `Rng::shuffle` would give other boards where `usize` is narrower.
             for cell in 1..tiles.len() {
-                tiles.swap(cell, random.u32(..=cell as u32) as usize);
+                tiles.swap(cell, random.below_u32(cell as u32 + 1) as usize);
             }
             let board = Self::arranged(goal.shape, |cell| tiles[cell].into());
             if board.can_reach(goal) {

@@ -210,7 +210,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     ///
     /// # Errors
     ///
-    /// [`Error::NoMoves`] for a position with no moves and no pay-off, or an invalid option.
+    /// [`Error::NoMoves`] for a position with no moves and no pay-off, [`Error::ChancePosition`], or
+    /// an invalid option.
     pub fn search(
         &mut self,
         state: &G::State,
@@ -368,7 +369,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         limits: &Limits,
         question: impl FnOnce(&mut Deepening<'_, G, H>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (mut meter, soft_time) = (Meter::with_hard_time_only(limits), limits.soft_time);
+        let mut meter = Meter::with_hard_time_only(limits);
         let (limit, margin) =
             (self.repetition_limit, self.passes.shared.rules.futility_margin.unwrap_or(0));
         require(limit >= 2, "with_repetition_limit", || format!("needs 2 or more, not {limit}"))?;
@@ -377,7 +378,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         self.passes.shared.table.begin_call(&mut meter);
         self.passes.shared.table.put_off_growth();
         let (ply_bytes, max_depth) = (ply_bytes(self.game(), root), self.depth);
-        let mut call = Deepening { passes: &mut self.passes, root, max_depth, soft_time, meter };
+        let mut call = Deepening { passes: &mut self.passes, root, max_depth, limits, meter };
         let answer = with_stack_room(ply_bytes, || question(&mut call));
         call.passes.shared.rules.last_work = call.meter.expanded();
         answer

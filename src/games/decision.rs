@@ -70,6 +70,7 @@ impl<Move> Decision<Move> {
     ) -> Result<Self, Error> {
         let (line, score) = match game.payoff(state) {
             Some(payoff) => (Vec::new(), Score::from_payoff(payoff, 0)),
+            None if game.is_chance(state) => return Err(Error::ChancePosition),
             None => {
                 let first =
                     game.moves(state).into_iter().next().ok_or(Error::NoMoves { ply: 0 })?;

@@ -6,6 +6,7 @@ use std::fmt;
 
 use self::backup::Backup;
 use super::Decision;
+use super::parts::chance::refuse_chance;
 use super::parts::{mate_distance_bounds, ply_bytes};
 use crate::control::{
     Error, Halt, Limits, Listener, Meter, Progress, Recursion, StackGuard, with_stack_room,
@@ -28,6 +29,7 @@ impl<G: Game, H: Heuristic<G::State, i32>, O: GameObserver<G>> Search<'_, '_, G,
         if let Some(payoff) = game.payoff(state) {
             return Ok(self.score_payoff(payoff, ply));
         }
+        refuse_chance(game, state, &mut self.meter)?;
         if Some(ply) == *depth {
             return Ok(self.score_estimate(state, ply));
         }
@@ -118,7 +120,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
     ///
     /// # Errors
     ///
-    /// [`Error::NoMoves`] for a position with no moves and no pay-off.
+    /// [`Error::NoMoves`] for a position with no moves and no pay-off, and
+    /// [`Error::ChancePosition`].
     pub fn search(
         &mut self,
         state: &G::State,

@@ -92,7 +92,8 @@ impl<G: Game> Solver<G> {
     ///
     /// # Errors
     ///
-    /// [`Error::NoMoves`], [`Error::EndlessGame`] and [`Error::WrongPayoffRange`].
+    /// [`Error::NoMoves`], [`Error::EndlessGame`], [`Error::WrongPayoffRange`] and
+    /// [`Error::ChancePosition`].
     pub fn solve(&mut self, state: &G::State, limits: &Limits) -> Result<Verdict<G::Move>, Error> {
         self.solve_with(state, limits, |_| {})
     }

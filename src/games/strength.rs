@@ -1,9 +1,8 @@
 use std::cmp::Reverse;
 
-use fastrand::Rng;
-
 use super::{Analysis, ScoredMove};
 use crate::control::Error;
+use crate::util::Random;
 
 /// A seeded way to pick among analysed moves: from perfect, with variety among equally good
 /// moves, down to random.
@@ -27,7 +26,7 @@ use crate::control::Error;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Strength {
     skill: f64,
-    random: Rng,
+    random: Random,
 }
 
 impl Strength {
@@ -48,7 +47,7 @@ impl Strength {
     /// A player who always picks one of the best moves.
     #[must_use]
     pub fn perfect(seed: u64) -> Self {
-        Self { skill: 1.0, random: Rng::with_seed(seed) }
+        Self { skill: 1.0, random: Random::new(seed) }
     }
 
     /// One of the analysed moves, or `None` if the game is over.
@@ -62,7 +61,7 @@ impl Strength {
         for rank in ranked.chunk_by(|a, b| a.score() == b.score()) {
             for &scored in rank {
                 total += weight;
-                if self.random.f64() * total < weight {
+                if self.random.fraction() * total < weight {
                     pick = Some(scored);
                 }
             }

@@ -33,7 +33,7 @@ impl fmt::Display for Player {
     }
 }
 
-/// A game of two players, with no chance and nothing hidden.
+/// A game of two players, or of one, with nothing hidden. It may have [chance](Self::is_chance).
 ///
 /// Pay-offs and estimates are always **from Max's side**, whoever is to move: above zero Max
 /// wins, below zero Min wins, and the size is the margin. A player may move twice running, and a
@@ -83,7 +83,8 @@ pub trait Game {
     ///
     /// Return `-1..=1` from a game that is simply won, lost or drawn: then
     /// [`AlphaBeta`](crate::AlphaBeta) knows that a win cannot be bettered by a larger margin,
-    /// and stops. The tighter the range, the faster [`Solver`](crate::Solver) is.
+    /// and stops. The tighter the range, the faster [`Solver`](crate::Solver) is. With chance, it
+    /// bounds the expected pay-off of this position, and says nothing of those that follow.
     fn payoff_range(&self, state: &Self::State) -> RangeInclusive<i32> {
         let _ = state;
         i32::MIN..=i32::MAX
@@ -127,6 +128,25 @@ pub trait Game {
     fn repetition_key(&self, state: &Self::State) -> Option<u64> {
         let _ = state;
         None
+    }
+
+    /// Whether chance moves next, as when a die is rolled. Then [`moves`](Self::moves) lists the
+    /// outcomes, and [`to_move`](Self::to_move) is not asked.
+    ///
+    /// [`Expectimax`](crate::Expectimax) and [`Mcts`](crate::Mcts) weigh chance, and the other
+    /// engines refuse it.
+    #[inline]
+    fn is_chance(&self, state: &Self::State) -> bool {
+        let _ = state;
+        false
+    }
+
+    /// How likely an outcome of chance is, relative to the others: a finite number of zero or more.
+    /// An outcome with odds of zero is never played.
+    #[inline]
+    fn odds(&self, state: &Self::State, mv: &Self::Move) -> f64 {
+        let _ = (state, mv);
+        1.0
     }
 }
 
@@ -186,5 +206,15 @@ impl<G: Game + ?Sized> Game for &G {
     #[inline]
     fn repetition_key(&self, state: &G::State) -> Option<u64> {
         (**self).repetition_key(state)
+    }
+
+    #[inline]
+    fn is_chance(&self, state: &G::State) -> bool {
+        (**self).is_chance(state)
+    }
+
+    #[inline]
+    fn odds(&self, state: &G::State, mv: &G::Move) -> f64 {
+        (**self).odds(state, mv)
     }
 }

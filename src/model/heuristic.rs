@@ -9,6 +9,8 @@ use super::Cost;
 ///   negative estimate counts as zero. For a [`Gain`](crate::Gain) it is an upper bound.
 /// - For a [`Game`](crate::Game) it is an `i32` that says how good a position looks **for Max**.
 ///   No estimate, however large, passes for a win.
+/// - For [`Expectimax`](crate::Expectimax) and [`Mcts`](crate::Mcts) it is an `f64` that predicts
+///   the pay-off.
 ///
 /// Engines never ask for the estimate of a goal or of a finished game.
 ///

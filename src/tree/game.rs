@@ -134,7 +134,11 @@ impl<'a, G: Game> GameRecorder<'a, G> {
             game,
             caps,
             tree,
-            open: vec![Open { index: Some(0), player: game.to_move(root), proved: None }],
+            open: vec![Open {
+                index: Some(0),
+                player: to_move(game, root).unwrap_or(Player::Max),
+                proved: None,
+            }],
         }
     }
 
@@ -200,8 +204,13 @@ impl<'a, G: Game> GameRecorder<'a, G> {
     }
 }
 
+/// Engines never ask whose turn it is in a finished game or a chance position, and so neither does this.
+pub(super) fn to_move<G: Game>(game: &G, state: &G::State) -> Option<Player> {
+    (game.payoff(state).is_none() && !game.is_chance(state)).then(|| game.to_move(state))
+}
+
 fn note<G: Game>(game: &G, state: &G::State, window: (Score, Score)) -> GameNote<G::Move> {
-    let to_move = game.payoff(state).is_none().then(|| game.to_move(state));
+    let to_move = to_move(game, state);
     GameNote { to_move, is_leaf: false, value: None, window, skipped: Vec::new() }
 }
 
@@ -216,9 +225,7 @@ impl<G: Game> GameObserver<G> for GameRecorder<'_, G> {
         let index = self.tree.add(parent, self.caps, || {
             (mv.clone(), child.clone(), note(self.game, child, (alpha, beta)))
         });
-        // Engines never ask whose turn it is in a finished game, and so neither does this.
-        let player =
-            if self.game.payoff(child).is_none() { self.game.to_move(child) } else { Player::Max };
+        let player = to_move(self.game, child).unwrap_or(Player::Max);
         self.open.push(Open { index, player, proved: None });
     }
 

@@ -9,6 +9,7 @@ mod dot;
 mod game;
 mod layout;
 mod literal;
+mod mcts;
 mod path;
 mod svg;
 mod text;
@@ -16,13 +17,14 @@ mod text;
 pub use diagram::Diagram;
 pub use game::{Cut, GameNote, Relation};
 pub use literal::{LiteralError, LiteralNode, LiteralTree};
+pub use mcts::MctsNote;
 pub use path::PathNote;
 
 /// How much of a search to record. The search itself is not cut short, and the picture says what
 /// was left out.
 ///
 /// The default is 1,000 nodes at any depth. A least-cost tree keeps the nodes that were made
-/// first. A game tree keeps whole plies, as many as fit.
+/// first. A minimax tree keeps whole plies, as many as fit, and a Monte Carlo tree the most visited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Recording {
@@ -54,11 +56,11 @@ impl Default for Recording {
     }
 }
 
-/// The tree that an engine really searched, from [`LeastCost::record`](crate::LeastCost::record)
-/// or [`Minimax::record`](crate::Minimax::record).
+/// The tree that an engine really searched, from [`LeastCost::record`](crate::LeastCost::record),
+/// [`Minimax::record`](crate::Minimax::record) or [`Mcts::record`](crate::Mcts::record).
 ///
-/// `Step` is the action or move, and `Note` is a [`PathNote`] or a [`GameNote`]. Draw it with
-/// `diagram`, or walk it:
+/// `Step` is the action or move, and `Note` is a [`PathNote`], a [`GameNote`] or an [`MctsNote`].
+/// Draw it with `diagram`, or walk it:
 ///
 /// ```
 /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};

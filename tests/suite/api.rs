@@ -15,7 +15,7 @@ fn is_printable<T: Copy + Debug + Display + Eq + std::hash::Hash + Send + Sync>(
 fn is_error<T: std::error::Error + Send + Sync + 'static>() {}
 
 /// Compiling is the test.
-const _: [fn(); 36] = [
+const _: [fn(); 46] = [
     is_plain::<LeastCost<Puzzle, Manhattan>>,
     is_plain::<IdaStar<Puzzle, fifteen::PatternDatabase>>,
     is_plain::<DepthFirst<Puzzle, fifteen::LinearConflict>>,
@@ -24,6 +24,16 @@ const _: [fn(); 36] = [
     is_plain::<AlphaBeta<TicTacToe, OpenLines>>,
     is_plain::<Solver<TicTacToe>>,
     is_plain::<Progress<Decision<u8>>>,
+    is_plain::<Dijkstra<Puzzle>>,
+    is_plain::<AllSolutions<u8, u8, f64>>,
+    is_plain::<Expectimax<TicTacToe, Zero>>,
+    is_plain::<Mcts<TicTacToe>>,
+    is_value::<Expectation<u8>>,
+    is_value::<Tree<u8, u8, MctsNote>>,
+    is_value::<Variation<u8>>,
+    is_value::<Payoffs<u8>>,
+    is_value::<arena::Results>,
+    is_value::<Gain<f64>>,
     is_value::<Limits>,
     is_value::<CancelToken>,
     is_value::<Stats>,
@@ -109,6 +119,8 @@ fn one_thread_asks_for_neither_send_nor_sync() -> Result<(), Error> {
     assert_eq!(expanded.iter().sum::<u64>(), u64::from(rules.0.get()));
     assert_eq!(Minimax::new(&rules, Zero).search(&start, &none)?.score().plies(), Some(3));
     assert_eq!(AlphaBeta::new(&rules, Zero).search(&start, &none)?.score().plies(), Some(3));
+    assert_eq!(Expectimax::new(&rules, Zero).search(&start, &none)?.value(), 1.0);
+    assert_eq!(Mcts::new(&rules).search(&start, &none)?.value(), 1.0);
     assert_eq!(Solver::new(&rules).solve(&start, &none)?.payoff(), Some(1));
     Ok(())
 }

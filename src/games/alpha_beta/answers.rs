@@ -26,7 +26,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         if let Some(first) = only.first() {
             progress.so_far.line = vec![first.clone()];
         }
-        let is_forced = self.soft_time.is_some()
+        let is_forced = self.limits.soft_time.is_some()
             && (only.len() == 1 || self.game().moves(self.root).into_iter().nth(1).is_none());
         if only.is_empty() && self.max_depth != Some(0) {
             let (budget, on_poll) =

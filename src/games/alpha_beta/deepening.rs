@@ -1,11 +1,9 @@
 //! Iterative deepening: ever deeper passes, each of which orders the moves for the next.
 
-use std::time::Duration;
-
 use super::entry::Entry;
 use super::pass::{AlphaBetaPasses, Found, Pass, search_pass};
 use super::value::{Value, Window};
-use crate::control::{Halt, Meter, OnPoll, Schedule, StopReason};
+use crate::control::{Halt, Limits, Meter, OnPoll, Schedule, StopReason};
 use crate::games::ScoredMove;
 use crate::games::parts::mate_distance_bounds;
 use crate::games::parts::table::signature;
@@ -19,7 +17,7 @@ pub struct Deepening<'a, G: Game, H> {
     pub passes: &'a mut AlphaBetaPasses<G, H>,
     pub root: &'a G::State,
     pub max_depth: Option<u32>,
-    pub soft_time: Option<Duration>,
+    pub limits: &'a Limits,
     pub meter: Meter,
 }
 
@@ -50,12 +48,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         let (mut reached, mut is_exact, mut schedule) = (0, false, Schedule::default());
         let target = self.max_depth.unwrap_or(u32::MAX);
         let takes_two =
-            self.max_depth.is_some() && self.soft_time.is_none() && !self.is_selective();
+            self.max_depth.is_some() && self.limits.soft_time.is_none() && !self.is_selective();
         while !is_exact && reached < target {
-            // A depth takes about as long as all before it together, and often longer.
-            let is_too_late =
-                |soft_time| (is_forced && reached > 0) || self.meter.elapsed() >= soft_time / 2;
-            if self.soft_time.is_some_and(is_too_late) {
+            if self.limits.is_too_late_to_deepen(self.meter.elapsed(), is_forced && reached > 0) {
                 return Err(Halt::Stopped(StopReason::Time));
             }
             let step = if takes_two && reached > 0 { 2 - (target - reached) % 2 } else { 1 };

@@ -21,6 +21,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
             let child = game.play(state, &mv);
             let value = match game.payoff(&child) {
                 Some(payoff) => Value::proven(Score::from_payoff(payoff, ply + 1).seen_by(mover)),
+                None if game.is_chance(&child) => {
+                    return Err(self.meter.fail(Error::ChancePosition));
+                }
                 None if self.is_extended(node, &child) => {
                     let child = Child { state: &child, key: MoveKey::NONE, reduction: 0 };
                     self.scout_aside(node, child, window)?
@@ -98,7 +101,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
             window.alpha = window.alpha.max(best.score);
             self.meter.generate()?;
             let (next, ply) = (&game.play(state, &mv), node.ply + 1);
-            best = best.or(match self.value_by_the_rules(next, ply, mover, window) {
+            best = best.or(match self.value_by_the_rules(next, ply, mover, window)? {
                 Some(value) => value,
                 None => {
                     let child = Node { state: next, mover: game.to_move(next), ply, ..*node };

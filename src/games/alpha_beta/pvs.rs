@@ -4,6 +4,7 @@
 use super::pass::{Child, Node, Searcher};
 use super::value::{Value, Window};
 use crate::control::{Halt, Recursion};
+use crate::games::parts::chance::refuse_chance;
 use crate::games::parts::mate_distance_bounds;
 use crate::games::parts::repetition::repetition_key;
 use crate::model::{Game, Heuristic, Player, Score};
@@ -88,7 +89,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
             self.line.clear();
         }
         let (state, ply) = (child.state, parent.ply + 1);
-        if let Some(value) = self.value_by_the_rules(state, ply, parent.mover, window) {
+        if let Some(value) = self.value_by_the_rules(state, ply, parent.mover, window)? {
             return Ok(value);
         }
         let (mover, depth) = (self.rules.game.to_move(state), self.depth_of(parent, child));
@@ -114,16 +115,17 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         ply: u32,
         player: Player,
         window: Window,
-    ) -> Option<Value> {
+    ) -> Result<Option<Value>, Halt> {
         if let Some(payoff) = self.rules.game.payoff(state) {
-            return Some(Value::proven(Score::from_payoff(payoff, ply).seen_by(player)));
+            return Ok(Some(Value::proven(Score::from_payoff(payoff, ply).seen_by(player))));
         }
+        refuse_chance(&self.rules.game, state, self.meter)?;
         if self
             .repetitions
             .as_mut()
             .is_some_and(|path| path.is_repeated(repetition_key(&self.rules.game, state)))
         {
-            return Some(Value::proven(Score::DRAW));
+            return Ok(Some(Value::proven(Score::DRAW)));
         }
         // Mate-distance pruning: once a win is in hand, only a sooner or larger one matters.
         if window.is_about_wins() {
@@ -131,13 +133,13 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
             let (lowest, highest) = (lowest.seen_by(player), highest.seen_by(player));
             let (worst, best) = (lowest.min(highest), lowest.max(highest));
             if best <= window.alpha {
-                return Some(Value::at_most(best, true));
+                return Ok(Some(Value::at_most(best, true)));
             }
             if worst >= window.beta {
-                return Some(Value::at_least(worst, true));
+                return Ok(Some(Value::at_least(worst, true)));
             }
         }
-        None
+        Ok(None)
     }
 
     /// Whether the move to `child` should begin the principal variation.

@@ -1,6 +1,7 @@
 //! What the game engines are built from.
 
 pub(super) mod abdada;
+pub(super) mod chance;
 pub(super) mod move_history;
 pub(super) mod move_picker;
 pub(super) mod passes;

@@ -35,6 +35,11 @@ impl MoveKey {
         let hash = FixedState::default().hash_one(mv) ^ mover as u64;
         Self((hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32 | 1)
     }
+
+    #[inline(always)]
+    pub fn place_among(self, slots: usize) -> usize {
+        ((u64::from(self.0) * slots as u64) >> 32) as usize
+    }
 }
 
 pub struct MoveHistory {

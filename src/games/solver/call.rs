@@ -26,6 +26,8 @@ impl<G: Game> Call<'_, G> {
         if let Some(payoff) = self.solver.game().payoff(state) {
             let (lowest, highest, stats) = (payoff, payoff, self.meter.stats());
             return Ok(Verdict { lowest, highest, best_move: None, stopped: None, stats });
+        } else if self.solver.game().is_chance(state) {
+            return Err(Error::ChancePosition);
         }
         let moves: Vec<_> = self.solver.game().candidate_moves(state).into_iter().collect();
         let first_move = moves.first().ok_or(Error::NoMoves { ply: 0 })?;
@@ -95,6 +97,7 @@ impl<G: Game> Call<'_, G> {
         let (game, mut moves, mut stopped) = (self.solver.game(), Vec::new(), None);
         let legal: Vec<_> = match game.payoff(root) {
             Some(_) => Vec::new(),
+            None if game.is_chance(root) => return Err(Error::ChancePosition),
             None => Some(game.legal_moves(root))
                 .filter(|moves| !moves.is_empty())
                 .ok_or(Error::NoMoves { ply: 0 })?,

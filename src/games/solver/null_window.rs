@@ -8,6 +8,7 @@ use super::bounds::Bounds;
 use super::table_use::TableUse;
 use crate::control::{Error, Halt, Meter, OnPoll, Recursion, StackGuard};
 use crate::games::parts::abdada::SearchPath;
+use crate::games::parts::chance::refuse_chance;
 use crate::games::parts::passes::Shared;
 use crate::games::parts::ply_bytes;
 use crate::games::parts::table::{Table, signature};
@@ -32,7 +33,7 @@ impl<G: Game> Searcher<'_, G> {
         for (mv, index) in game.candidate_moves(state).into_iter().zip(0..) {
             self.meter.generate()?;
             let child = game.play(state, &mv);
-            match self.bound_by_the_rules(&child) {
+            match self.bound_by_the_rules(&child)? {
                 Some(bound) => best.consider(bound, index),
                 None if uses_table => self.push_child(child, index)?,
                 None => best.consider(self.search(&child, ply + 1)?, index),
@@ -52,9 +53,13 @@ impl<G: Game> Searcher<'_, G> {
     }
 
     /// The bound that answers for `state`, if the game itself gives one.
-    fn bound_by_the_rules(&self, state: &G::State) -> Option<i32> {
-        let by_range = || Bounds::of(self.game.payoff_range(state)).answer(self.threshold);
-        self.game.payoff(state).or_else(by_range)
+    #[inline(always)]
+    fn bound_by_the_rules(&mut self, state: &G::State) -> Result<Option<i32>, Halt> {
+        if let Some(payoff) = self.game.payoff(state) {
+            return Ok(Some(payoff));
+        }
+        refuse_chance(self.game, state, self.meter)?;
+        Ok(Bounds::of(self.game.payoff_range(state)).answer(self.threshold))
     }
 
     fn probe(&self, signature: u64) -> Bounds {

@@ -64,13 +64,15 @@ const WITH_FLAGS: [&str; 7] =
 fn the_ones_to_copy_need_no_input() {
     run("nim", &[], "").says(0, &["Max takes 2 from heap 1", "Max took the last stone"]);
     run("maze", &[], "").says(0, &["optimal: cost 42"]);
+    run("hex", &[], "").says(0, &["Max takes", " wins."]);
+    run("pig", &[], "").says(0, &["hold at 20", " =0 "]);
     let cube = run("pocket_cube", &[], "");
     assert_eq!(cube.says(0, &["68040 states"]).out.matches("optimal: cost 10").count(), 2);
 }
 
 #[test]
 fn a_closed_pipe_is_no_panic() {
-    for name in WITH_FLAGS.into_iter().chain(["nim", "maze", "pocket_cube"]) {
+    for name in WITH_FLAGS.into_iter().chain(["nim", "maze", "pocket_cube", "hex"]) {
         let mut child = spawn(name, &[]);
         drop(child.stdout.take());
         finish(child).says(0, &[]);

@@ -222,3 +222,9 @@ fn korfs_hundred() {
     }
     assert!(generated <= 100 * 450_000, "{generated}");
 }
+
+#[test]
+fn a_seed_gives_the_board_of_the_first_release() {
+    let tiles: Vec<_> = Board::random(Board::default(), 1).tiles().collect();
+    assert_eq!(tiles, [6, 5, 7, 12, 2, 14, 3, 8, 15, 13, 1, 9, 0, 11, 10, 4]);
+}

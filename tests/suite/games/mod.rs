@@ -1,9 +1,11 @@
 //! The engines for games, all driven through one kind of game.
 
 mod cases;
+mod chance;
 mod control;
 mod exactness;
 mod limits;
+mod mcts;
 mod options;
 mod oracle;
 mod pins;
@@ -26,6 +28,8 @@ pub struct Spot {
     /// All the moves, if `None`.
     pub candidates: Option<Vec<u64>>,
     pub noisy: Vec<u64>,
+    /// For each move, if chance makes it.
+    pub odds: Option<Vec<f64>>,
 }
 
 pub fn turn(to_move: Player, moves: &[u64]) -> Spot {
@@ -38,6 +42,7 @@ pub fn turn(to_move: Player, moves: &[u64]) -> Spot {
         range,
         candidates: None,
         noisy: Vec::new(),
+        odds: None,
     }
 }
 
@@ -51,6 +56,11 @@ pub fn min(moves: &[u64]) -> Spot {
 
 pub fn end(payoff: i32) -> Spot {
     Spot { payoff: Some(payoff), ..max(&[]) }
+}
+
+pub fn dice(outcomes: &[(u64, f64)]) -> Spot {
+    let (moves, odds): (Vec<_>, _) = outcomes.iter().copied().unzip();
+    Spot { odds: Some(odds), ..max(&moves) }
 }
 
 /// Max at even numbers, and Min at odd ones.
@@ -109,7 +119,18 @@ impl Game for Rules {
     type Move = u64;
 
     fn to_move(&self, &state: &u64) -> Player {
-        self.0(state).to_move
+        let spot = self.0(state);
+        assert!(spot.odds.is_none(), "a chance position was asked whose turn it is");
+        spot.to_move
+    }
+
+    fn is_chance(&self, &state: &u64) -> bool {
+        self.0(state).odds.is_some()
+    }
+
+    fn odds(&self, &state: &u64, next: &u64) -> f64 {
+        let Spot { moves, odds, .. } = self.0(state);
+        odds.unwrap()[moves.iter().position(|mv| mv == next).unwrap()]
     }
 
     fn moves(&self, &state: &u64) -> impl IntoIterator<Item = u64> {

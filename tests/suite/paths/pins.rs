@@ -105,7 +105,7 @@ fn a_reused_or_cleared_engine_does_the_same_work_in_the_same_memory() {
         peak_of!(DepthFirst::new(&graph, |_: &u64| 0).with_table_size(50_000)),
         peak_of!(Beam::new(&graph, |_: &u64| 0)),
     ];
-    assert_eq!(kilobytes, [1359, 6, 57, 270], "peak kB of LeastCost, IdaStar, DepthFirst and Beam");
+    assert_eq!(kilobytes, [1359, 6, 57, 294], "peak kB of LeastCost, IdaStar, DepthFirst and Beam");
 }
 
 #[test]
