@@ -64,3 +64,24 @@ fn what_could_not_have_been_written_is_refused() {
     let text = format!(r#"{{"to_move":"Max",{empty_line},"depth":1,"stopped":null,{STATS}}}"#);
     assert!(from_str::<Analysis<u8>>(&text).unwrap_err().to_string().contains("a move"));
 }
+
+#[test]
+fn a_format_may_leave_none_out() {
+    use spielbaum::{FnProblem, LeastCost, Limits, Report, Zero};
+    let problem = FnProblem::unit_cost(|_: &u8| None, |_| false);
+    let report = LeastCost::new(problem, Zero).solve(&0, &Limits::none()).unwrap();
+    let mut stored = serde_json::to_value(&report).unwrap();
+    stored.as_object_mut().unwrap().retain(|_, field| !field.is_null());
+    assert_eq!(serde_json::from_value::<Report<u8, (u8, u32), u32>>(stored).unwrap(), report);
+}
+
+#[test]
+fn an_expectation_and_a_gain_read_back() {
+    use spielbaum::tictactoe::{Cell, TicTacToe};
+    use spielbaum::{Expectation, Gain, Limits, Mcts};
+    let found =
+        Mcts::new(TicTacToe).search(&Default::default(), &Limits::none().with_nodes(9)).unwrap();
+    let read: Expectation<Cell> =
+        serde_json::from_str(&serde_json::to_string(&found).unwrap()).unwrap();
+    assert_eq!((read, serde_json::to_string(&Gain(3)).unwrap()), (found, "3".to_owned()));
+}

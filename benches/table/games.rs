@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use minimax::IterativeOptions;
 use rules::{ConnectFour, Position};
-use spielbaum::{Game, Limits, Player, Solver};
+use spielbaum::{Game, Player, Solver};
 
 use crate::workloads::connect_four::{alpha_beta, openings, peer, play_match, tuned_peer_options};
 use crate::{data, print_row, print_speed_up, race};
@@ -22,46 +22,16 @@ fn time_solver(lines: &[Vec<String>], threads: usize) -> f64 {
             ConnectFour.play(&position, &(digit - b'1'))
         });
         solver.clear();
-        let payoff = solver.solve(&position, &Limits::none()).unwrap().payoff().unwrap();
+        let payoff = solver.solve(&position, &crate::workloads::LIMITS).unwrap().payoff().unwrap();
         assert_eq!(position.for_max(payoff).to_string(), line[1]);
     }
     started.elapsed().as_secs_f64()
 }
 
-/// Clearing the peer's table takes longer than most positions do, so it is left out of its time.
-fn time_peer(lines: &[Vec<String>]) -> f64 {
-    let mut solver = connect_four_ai::Solver::empty();
-    let solve = |line: &Vec<String>| {
-        let position = connect_four_ai::Position::from_moves(&line[0]).unwrap();
-        solver.reset();
-        let started = Instant::now();
-        assert_eq!(solver.solve(&position).to_string(), line[1]);
-        started.elapsed().as_secs_f64()
-    };
-    lines.iter().map(solve).sum()
-}
-
-pub fn solver() {
-    for (work, file, count, target) in [
-        ("`Solver`, Connect Four `Test_L2_R2`", "connect4/Test_L2_R2", 1000, "2.5×"),
-        ("… the first 100 of `Test_L1_R2`", "connect4/Test_L1_R2", 100, "2×"),
-    ] {
-        let lines = &data(file)[..count];
-        let turns = lines.chunks(count / 10).map(|some| [time_solver(some, 1), time_peer(some)]);
-        let times = turns.fold([0.0; 2], |sum, turn| [sum[0] + turn[0], sum[1] + turn[1]]);
-        print_speed_up(work, times, "`connect-four-ai`", target);
-    }
-}
-
 pub fn threads() {
     let lines = &data("connect4/Test_L1_R2")[..100];
     let times = [time_solver(lines, 2), time_solver(lines, 1)];
-    print_speed_up(
-        "`Solver` on two threads, the first 100 of `Test_L1_R2`",
-        times,
-        "one thread",
-        "1.3×",
-    );
+    print_speed_up("`Solver` on two threads, the first 100 of `Test_L1_R2`", times, "one thread");
 }
 
 pub fn fixed_depth() {
@@ -78,8 +48,8 @@ pub fn fixed_depth() {
     );
     assert!(ours == plain && ours == tuned, "the scores differ:\n{ours:?}\n{plain:?}\n{tuned:?}");
     let work = "`AlphaBeta` to depth 14, 49 Connect Four openings";
-    print_speed_up(work, [our_time, plain_time], "`minimax`, default options,", "2×");
-    print_speed_up("… the same", [our_time, tuned_time], "`minimax`, tuned,", "2×");
+    print_speed_up(work, [our_time, plain_time], "`minimax`, default options,");
+    print_speed_up("… the same", [our_time, tuned_time], "`minimax`, tuned,");
 }
 
 pub fn equal_time() {
@@ -95,8 +65,7 @@ pub fn equal_time() {
     print_row(
         work,
         format!("{points} points"),
-        format!("`minimax` {}", 98.0 - points),
+        format!("`minimax`, default options, {}", 98.0 - points),
         share,
-        "55%",
     );
 }

@@ -1,4 +1,4 @@
-//! Prints the table in `benches/README.md`, as measured now:
+//! Prints the second table in `benches/README.md`, as measured now:
 //!
 //! `SPIELBAUM_DATA=… cargo bench --bench table [-- ROW…]`
 
@@ -10,16 +10,12 @@ mod workloads;
 use std::path::Path;
 use std::time::Instant;
 
-const ROWS: [(&str, fn()); 11] = [
-    ("ida", paths::ida_star),
-    ("astar", paths::least_cost),
-    ("grid", paths::grids),
+const ROWS: [(&str, fn()); 7] = [
+    ("memory", paths::memory),
     ("pdb", paths::standard_tables),
     ("pdb-large", paths::large_tables),
-    ("solver", games::solver),
     ("depth", games::fixed_depth),
     ("match", games::equal_time),
-    ("ida-threads", paths::threads),
     ("solver-threads", games::threads),
     ("small", paths::small_searches),
 ];
@@ -36,7 +32,7 @@ fn main() {
         eprintln!("error: there is no row `{unknown}`; the rows are {}", names.join(", "));
         std::process::exit(2);
     }
-    println!("| Work | spielbaum | Peer | Ratio | Target |\n|---|---|---|---|---|");
+    println!("| Work | spielbaum | Peer | Ratio |\n|---|---|---|---|");
     for (name, measure) in ROWS {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             measure();
@@ -44,18 +40,17 @@ fn main() {
     }
 }
 
-fn print_row(work: &str, ours: String, peer: String, ratio: String, target: &str) {
-    println!("| {work} | {ours} | {peer} | **{ratio}** | {target} |");
+fn print_row(work: &str, ours: String, peer: String, ratio: String) {
+    println!("| {work} | {ours} | {peer} | {ratio} |");
 }
 
-/// A row for a target of the kind "so many times as fast".
-fn print_speed_up(work: &str, [ours, peer]: [f64; 2], peer_name: &str, target: &str) {
+/// A row of the kind "so many times as fast".
+fn print_speed_up(work: &str, [ours, peer]: [f64; 2], peer_name: &str) {
     print_row(
         work,
         seconds(ours),
         format!("{peer_name} {}", seconds(peer)),
         format!("{:.1}× as fast", peer / ours),
-        target,
     );
 }
 

@@ -145,7 +145,11 @@ pub fn engine() -> AlphaBeta<Plain, impl Fn(&Board) -> i32> {
 
 /// The score of a new engine at this depth, or `None` for a forced win.
 pub fn alpha_beta(board: Board, depth: u8) -> Option<i32> {
-    let score = engine().with_depth(depth.into()).search(&board, &Limits::none()).unwrap().score();
+    let score = engine()
+        .with_depth(depth.into())
+        .search(&board, &crate::workloads::LIMITS)
+        .unwrap()
+        .score();
     score.winner().is_none().then_some(score.value())
 }
 

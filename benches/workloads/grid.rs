@@ -6,7 +6,7 @@ use std::f64::consts::SQRT_2;
 
 use pathfinding::num_traits;
 use pathfinding::prelude::astar;
-use spielbaum::{LeastCost, Limits, Problem};
+use spielbaum::{LeastCost, Problem};
 
 const SIDE: i32 = 1024;
 const START: Spot = (0, 0);
@@ -50,14 +50,16 @@ impl Grid {
     }
 
     pub fn least_cost_whole(&self) -> u32 {
-        let report =
-            LeastCost::new(FourWays(self), manhattan).solve(&START, &Limits::none()).unwrap();
+        let report = LeastCost::new(FourWays(self), manhattan)
+            .solve(&START, &crate::workloads::LIMITS)
+            .unwrap();
         report.solution().unwrap().cost()
     }
 
     pub fn least_cost_float(&self) -> f64 {
-        let report =
-            LeastCost::new(EightWays(self), octile).solve(&START, &Limits::none()).unwrap();
+        let report = LeastCost::new(EightWays(self), octile)
+            .solve(&START, &crate::workloads::LIMITS)
+            .unwrap();
         report.solution().unwrap().cost()
     }
 

@@ -6,3 +6,16 @@ pub mod connect_four;
 pub mod grid;
 pub mod small;
 pub mod tiles;
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use spielbaum::{CancelToken, Limits};
+
+/// Limits that are never reached. Real programs set some, so every benchmark does.
+pub static LIMITS: LazyLock<Limits> = LazyLock::new(|| {
+    Limits::none()
+        .with_time(Duration::from_secs(3600))
+        .with_memory(usize::MAX / 2)
+        .with_cancel(CancelToken::new())
+});

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use pathfinding::prelude::{astar, idastar};
-use spielbaum::{IdaStar, LeastCost, Limits, Problem};
+use spielbaum::{IdaStar, LeastCost, Problem};
 
 struct Stairs {
     top: u32,
@@ -46,13 +46,13 @@ fn stairs() -> Stairs {
 pub fn least_cost() -> u32 {
     let stairs = stairs();
     let mut engine = LeastCost::new(&stairs, |&stair: &u32| stairs.estimate(stair));
-    black_box(engine.solve(&0, &Limits::none()).unwrap()).lower_bound()
+    black_box(engine.solve(&0, &crate::workloads::LIMITS).unwrap()).lower_bound()
 }
 
 pub fn ida_star() -> u32 {
     let stairs = stairs();
     let mut engine = IdaStar::new(&stairs, |&stair: &u32| stairs.estimate(stair));
-    black_box(engine.solve(&0, &Limits::none()).unwrap()).lower_bound()
+    black_box(engine.solve(&0, &crate::workloads::LIMITS).unwrap()).lower_bound()
 }
 
 pub fn peer_astar() -> u32 {

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
 use pathfinding::prelude::{astar, idastar};
-use spielbaum::{Heuristic, IdaStar, LeastCost, Limits, Problem};
+use spielbaum::{Heuristic, IdaStar, LeastCost, Problem};
 
 /// Board 2 of Korf (1985), which needs 55 moves to the goal with the blank first.
 pub const BOARD_2: [u8; 16] = [13, 5, 4, 10, 9, 12, 8, 14, 2, 3, 7, 1, 0, 15, 11, 6];
@@ -79,12 +79,13 @@ impl<const CARRIES: bool> Fifteen<CARRIES> {
 
     pub fn ida_star(&self, start: Tiles, threads: usize) -> Work {
         let mut engine = IdaStar::new(self, Manhattan(self)).with_threads(threads);
-        let report = engine.solve(&start, &Limits::none()).unwrap();
+        let report = engine.solve(&start, &crate::workloads::LIMITS).unwrap();
         Work { length: report.solution().unwrap().cost(), expanded: report.stats().expanded() }
     }
 
     pub fn least_cost(&self, start: Tiles) -> Work {
-        let report = LeastCost::new(self, Manhattan(self)).solve(&start, &Limits::none()).unwrap();
+        let report =
+            LeastCost::new(self, Manhattan(self)).solve(&start, &crate::workloads::LIMITS).unwrap();
         Work { length: report.solution().unwrap().cost(), expanded: report.stats().expanded() }
     }
 

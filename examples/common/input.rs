@@ -34,7 +34,7 @@ pub fn read_text(path: &Path) -> Fallible<String> {
 }
 
 /// The lines that are not empty, trimmed, each with its number from 1.
-pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 

@@ -87,7 +87,8 @@ where
             return Err("--threads needs --engine depth-first or ida-star".into());
         }
         let limits = cli::time_limit(options.time_limit).with_memory(options.memory_limit);
-        let limits = limits.with_cancel(cli::cancel_on_interrupt()?);
+        let cancel = cli::cancel_on_interrupt()?;
+        let limits = limits.with_cancel(cancel.clone());
 
         let (mut shown, mut printed): (_, Fallible) = (None, Ok(()));
         let mut show = |progress: &Progress<Solved<P>>| -> Fallible {
@@ -104,7 +105,11 @@ where
             Ok(())
         };
         let progress = |progress: &Progress<Solved<P>>| {
-            printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| show(progress))
+            printed = std::mem::replace(&mut printed, Ok(())).and_then(|()| show(progress));
+            // Nobody is reading any more.
+            if printed.is_err() {
+                cancel.cancel();
+            }
         };
 
         let Self { problem, heuristic, start, known, .. } = self;

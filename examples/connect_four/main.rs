@@ -60,7 +60,10 @@ fn main() -> ExitCode {
 fn solve_all(path: &Path, options: &Options) -> Fallible<Exit> {
     let mut solver = Solver::new(ConnectFour).with_threads(options.threads);
     let (mut worst, mut errors) = (Exit::Solved, 0);
-    for (number, line) in input::numbered_lines(&input::read_text(path)?) {
+    let text = Some(input::read_text(path)?)
+        .filter(|text| !text.trim().is_empty())
+        .ok_or("there is no position in the input")?;
+    for (number, line) in input::numbered_lines(&text) {
         let moves = line.split_whitespace().next().unwrap_or_default();
         let position = match position_after(moves) {
             Ok(position) => position,

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use common::cli::{self, Exit, Fallible};
 use common::input;
-use options::Options;
+use options::{Goal, Options};
 use solver::Solver;
 use spielbaum::fifteen::{Board, BoardError};
 
@@ -23,7 +23,14 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> Fallible<Exit> {
     options.check()?;
     if let Some(boards) = given_boards(options)? {
-        return solve_all(options, boards);
+        let may_be_a_pair = matches!((&boards[..], options.goal), ([Ok(a), Ok(b)], Goal::Named(_)) if a.shape() == b.shape());
+        let exit = solve_all(options, boards)?;
+        if may_be_a_pair && !options.json {
+            say!(
+                "\nThese were read as two puzzles. If the second is the goal, pass --goal second."
+            );
+        }
+        return Ok(exit);
     }
     let is_tour = !options.random && options.seed.is_none() && !options.json;
     if is_tour {
@@ -33,7 +40,7 @@ fn run(options: &Options) -> Fallible<Exit> {
     if !options.json {
         say!("A random board (--random --seed {seed}):");
     }
-    let board = Board::random(options.goal.for_random_board(), seed);
+    let board = Board::random(options.goal.for_random_board()?, seed);
     let exit = solve_all(options, vec![Ok(board)])?;
     if is_tour {
         tour::invite()?;
@@ -49,7 +56,7 @@ fn given_boards(options: &Options) -> Fallible<Option<Vec<Result<Board, BoardErr
     };
     match boards.len() {
         0 => Err("there is no board in the input".into()),
-        count @ 2.. if options.tree.is_some() => {
+        count if options.tree.is_some() && count > options.goal.boards_per_puzzle() => {
             Err(format!("--tree draws one board, but there are {count}").into())
         }
         _ => Ok(Some(boards)),
@@ -59,17 +66,19 @@ fn given_boards(options: &Options) -> Fallible<Option<Vec<Result<Board, BoardErr
 fn solve_all(options: &Options, boards: Vec<Result<Board, BoardError>>) -> Fallible<Exit> {
     let mut solver = Solver::new(options, cli::cancel_on_interrupt()?);
     let mut worst = Exit::Solved;
-    for (index, board) in boards.into_iter().enumerate() {
-        let paired =
-            board.map_err(Into::into).and_then(|board| Ok((board, options.goal.for_board(board)?)));
-        let exit = match paired {
+    let pair_up = |boards: &[Result<Board, BoardError>]| -> Fallible<_> {
+        let (board, given) = (boards[0].clone()?, boards.get(1).cloned().transpose()?);
+        Ok((board, given.map_or(options.goal, Goal::Given).for_board(board)?))
+    };
+    for (index, boards) in boards.chunks(options.goal.boards_per_puzzle()).enumerate() {
+        let exit = match pair_up(boards) {
             Ok((board, goal)) => {
                 if index > 0 && !options.json {
                     say!();
                 }
                 output::show(options, board, goal, &solver.solve(board, goal)?)?
             }
-            Err::<_, Box<dyn std::error::Error>>(error) => cli::complain(error),
+            Err(error) => cli::complain(error),
         };
         worst = worst.max(exit);
     }

@@ -35,7 +35,7 @@ pub struct Options {
     #[arg(long, value_name = "N", conflicts_with_all = ["board", "file"])]
     pub seed: Option<u64>,
 
-    /// blank-last, blank-first, snail, or a board
+    /// blank-last, blank-first, snail, a board, or `second` if each start is followed by its goal
     #[arg(long, default_value = "blank-last", value_parser = Goal::parse, allow_hyphen_values = true)]
     pub goal: Goal,
 
@@ -147,7 +147,10 @@ pub enum Estimate {
 pub enum Goal {
     Named(fn(Shape) -> Board),
     Given(Board),
+    Second,
 }
+
+const NEEDS_PAIRS: &str = "--goal second needs boards in pairs: a start, and then its goal";
 
 pub const NAMED_GOALS: [(&str, fn(Shape) -> Board); 3] = [
     ("blank-last", Board::blank_last),
@@ -159,22 +162,29 @@ impl Goal {
     fn parse(text: &str) -> Result<Self, String> {
         match NAMED_GOALS.iter().find(|(name, _)| *name == text) {
             Some(&(_, goal)) => Ok(Self::Named(goal)),
+            None if text == "second" => Ok(Self::Second),
             None => (text.parse().map(Self::Given)).map_err(|error| {
-                format!("expected blank-last, blank-first, snail or a board ({error})")
+                format!("expected blank-last, blank-first, snail, second or a board ({error})")
             }),
         }
     }
 
-    pub fn for_random_board(self) -> Board {
+    pub fn boards_per_puzzle(self) -> usize {
+        if matches!(self, Self::Second) { 2 } else { 1 }
+    }
+
+    pub fn for_random_board(self) -> Fallible<Board> {
         match self {
-            Self::Named(goal) => goal(Shape::default()),
-            Self::Given(goal) => goal,
+            Self::Named(goal) => Ok(goal(Shape::default())),
+            Self::Given(goal) => Ok(goal),
+            Self::Second => Err(NEEDS_PAIRS.into()),
         }
     }
 
     pub fn for_board(self, board: Board) -> Fallible<Board> {
         match self {
             Self::Named(goal) => Ok(goal(board.shape())),
+            Self::Second => Err(NEEDS_PAIRS.into()),
             Self::Given(goal) if goal.shape() == board.shape() => Ok(goal),
             Self::Given(goal) => Err(format!(
                 "the board {board:#} is {}, but the goal is {}",

@@ -17,8 +17,8 @@ use spielbaum::Gain;
 
 /// Finds the most valuable items that fit into a knapsack, with a proof.
 ///
-/// A file has a line "count capacity", and then a line "value weight" for each item. Items are
-/// numbered from 1.
+/// A file has a line "count capacity", and then a line "value weight" for each item. Numbers may
+/// have decimals. Items are numbered from 1.
 #[derive(Parser)]
 #[command(name = "knapsack", allow_negative_numbers = true)]
 struct CommandLine {
@@ -31,9 +31,9 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &optimise::Options) -> Fallible<Exit> {
-    let knapsack = match &options.file {
+    let (knapsack, scale) = match &options.file {
         Some(path) => read::knapsack(&input::read_text(path)?)?,
-        None => built_in(),
+        None => (built_in(), 1),
     };
     let job = Job {
         problem: &knapsack,
@@ -42,7 +42,11 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
         usual_engine: Engine::DepthFirst,
         known: knapsack.greedy(),
     };
-    let describe = |Gain(value), Gain(bound)| format!("value {value}, upper bound {bound}");
+    let shown = |Gain(units): Gain<i64>| match units as u64 {
+        units if units.is_multiple_of(scale) => json!(units / scale),
+        units => json!(units as f64 / scale as f64),
+    };
+    let describe = |value, bound| format!("value {}, upper bound {}", shown(value), shown(bound));
     let report = job.run(options, describe)?;
 
     let solution = report.solution().ok_or("the search lost the packing that it started from")?;
@@ -50,7 +54,7 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
     let mut items: Vec<_> = taken.map(|(item, _)| item.number).collect();
     items.sort_unstable();
     if options.json {
-        let (value, bound) = (report.value(), report.upper_bound());
+        let (value, bound) = (shown(solution.cost()), shown(report.lower_bound()));
         let (status, seconds) =
             (cli::status_word(report.status()), report.stats().elapsed().as_secs_f64());
         say!(

@@ -22,9 +22,9 @@ pub fn run(options: &Options, board: Board) -> Fallible {
     })?;
     drop(spinner);
     if options.json {
-        say!("{}", as_json(board, &analysis));
+        say!("{}", as_json(options, board, &analysis));
     } else {
-        in_words(board, &analysis)?;
+        say!("{}", options.shown(in_words(board, &analysis)));
     }
 
     // The textbook engines make one pass, so they look as far as the analysis came.
@@ -58,24 +58,24 @@ pub fn run(options: &Options, board: Board) -> Fallible {
         let (_, tree) =
             minimax(true).record(&board, &limits, Recording::new().with_max_nodes(300))?;
         let rows = |board: &Board| {
-            board.to_string().lines().take(board.shape().height()).collect::<Vec<_>>().join("\n")
+            options.shown(board).lines().take(board.shape().height()).collect::<Vec<_>>().join("\n")
         };
         picture.draw(&tree.diagram_with(rows, Cell::to_string))?;
     }
     Ok(())
 }
 
-fn as_json(board: Board, analysis: &Analysis<Cell>) -> serde_json::Value {
+fn as_json(options: &Options, board: Board, analysis: &Analysis<Cell>) -> serde_json::Value {
     let scored = |scored: &ScoredMove<Cell>| {
         json!({
             "cell": scored.mv().number(),
-            "value": scored.score().value(),
-            "winner": scored.score().winner().map(TicTacToe::side),
+            "value": scored.score().value() * if options.is_swapped() { -1 } else { 1 },
+            "winner": scored.score().winner().map(|winner| options.shown(TicTacToe::side(winner))),
             "plies": scored.score().plies(),
         })
     };
     json!({
-        "to_move": board.to_move().to_string(),
+        "to_move": options.shown(board.to_move()),
         "best": analysis.best_move().map(|cell| cell.number()),
         "moves": analysis.moves().iter().map(scored).collect::<Vec<_>>(),
         "depth": analysis.depth(),
@@ -83,31 +83,24 @@ fn as_json(board: Board, analysis: &Analysis<Cell>) -> serde_json::Value {
     })
 }
 
-fn in_words(board: Board, analysis: &Analysis<Cell>) -> Fallible {
-    say!("{board:#}\n");
+fn in_words(board: Board, analysis: &Analysis<Cell>) -> String {
     let Some(best) = analysis.best() else {
         let result =
             board.winner().map_or("a draw".to_owned(), |winner| format!("{winner} has won"));
-        say!("The game is over: {result}.");
-        return Ok(());
+        return format!("{board:#}\n\nThe game is over: {result}.");
     };
     let reach = match analysis.stopped() {
         _ if analysis.is_exact() => "exact".to_owned(),
         Some(reason) => format!("{} plies deep, then {reason}", analysis.depth()),
         None => format!("{} plies deep", analysis.depth()),
     };
-    say!("{} to move. Scores are from X's side ({reach}).", board.to_move());
+    let mut text =
+        format!("{board:#}\n\n{} to move. Scores are from X's side ({reach}).\n", board.to_move());
     for scored in analysis.moves() {
         let mark = if scored.score() == best.score() { "  <- best" } else { "" };
-        say!(
-            "  cell {:>2}: {}{mark}",
-            scored.mv(),
-            TicTacToe::describe(scored.score(), scored.is_exact())
-        );
+        let score = TicTacToe::describe(scored.score(), scored.is_exact());
+        text += &format!("  cell {:>2}: {score}{mark}\n", scored.mv());
     }
-    say!(
-        "Expected play: {}",
-        best.line().iter().map(Cell::to_string).collect::<Vec<_>>().join(" ")
-    );
-    Ok(())
+    text + "Expected play: "
+        + &best.line().iter().map(Cell::to_string).collect::<Vec<_>>().join(" ")
 }

@@ -50,6 +50,10 @@ pub struct Options {
     #[arg(long, alias = "analyze", value_name = "BOARD", allow_hyphen_values = true)]
     pub analyse: Option<String>,
 
+    /// Who began the game to analyse
+    #[arg(long, value_enum, ignore_case = true, requires = "analyse")]
+    first: Option<First>,
+
     /// Draw the search: to a .txt, .dot or .svg file, or to the terminal for `-`
     #[arg(long, value_name = "FILE", value_parser = Picture::parse, requires = "analyse")]
     pub tree: Option<Picture>,
@@ -65,6 +69,12 @@ pub enum Side {
     O,
     /// Watch the engine play itself
     None,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum First {
+    X,
+    O,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -86,7 +96,25 @@ impl Options {
         Ok(self.in_a_row.map_or(Ok(shape), |in_a_row| shape.with_in_a_row(in_a_row))?)
     }
 
+    /// In the library X always begins, so a game that O began has its marks swapped going in and out.
+    pub fn is_swapped(&self) -> bool {
+        self.first == Some(First::O)
+    }
+
+    pub fn shown(&self, text: impl ToString) -> String {
+        if self.is_swapped() { swapped(&text.to_string(), "XO") } else { text.to_string() }
+    }
+
     pub fn read_board(&self, text: &str) -> Fallible<Board> {
+        let [as_given, other_way] = [text, &swapped(text, "XOxo0")].map(|text| self.parse(text));
+        match (as_given, other_way) {
+            (_, board) if self.is_swapped() => board.map_err(|error| self.shown(error).into()),
+            (Err(error), Ok(_)) => Err(format!("{error}; if O began, pass --first o").into()),
+            (board, _) => board,
+        }
+    }
+
+    fn parse(&self, text: &str) -> Fallible<Board> {
         let board = match (self.size, self.in_a_row) {
             (None, None) => text.parse()?,
             (Some(size), None) => match text.parse::<Board>() {
@@ -116,6 +144,26 @@ impl Options {
         let could_take_for_ever = shape.cells() > 12 && self.depth.is_none();
         cli::time_limit(self.time_limit.or(could_take_for_ever.then_some(Duration::from_secs(1))))
     }
+}
+
+/// `text` with X for O and O for X, in the words that have `marks` and no other letters. A size such
+/// as `5x4`, and a number such as `10`, stay.
+fn swapped(text: &str, marks: &str) -> String {
+    let swap = |word: &str| {
+        let has_other_letters = word.contains(|letter: char| {
+            letter.is_alphabetic() && letter != 'b' && !marks.contains(letter)
+        });
+        let bare = word.trim_end_matches(|sign: char| !sign.is_alphanumeric());
+        let is_number = bare.len() <= 3
+            && bare.split('x').all(|part| part.parse::<u8>().is_ok_and(|number| number > 0));
+        let other = |sign| match sign {
+            _ if has_other_letters || is_number || !marks.contains(sign) => sign,
+            'X' | 'x' => 'O',
+            _ => 'X',
+        };
+        word.chars().map(other).collect::<String>()
+    };
+    text.split_inclusive(|sign: char| !sign.is_alphanumeric()).map(swap).collect()
 }
 
 fn parse_size(text: &str) -> Result<Shape, String> {

@@ -18,7 +18,8 @@ use tours::{Distances, Route, SpanningTree, Tours};
 
 /// Finds the shortest round trip through the cities of a symmetric TSPLIB file, with a proof.
 ///
-/// It reads up to 64 cities, as EUC_2D, CEIL_2D, ATT, GEO or an explicit matrix.
+/// It reads up to 64 cities, as EUC_2D, CEIL_2D, ATT, GEO or an explicit matrix. A bare
+/// matrix will do too, or a count and then a line `x y` for each city, which is read as EUC_2D.
 #[derive(Parser)]
 #[command(name = "tsp", allow_negative_numbers = true)]
 struct CommandLine {

@@ -1,4 +1,4 @@
-//! Reads a symmetric instance in the TSPLIB format (Reinelt, 1995).
+//! Reads a symmetric instance in the TSPLIB format (Reinelt, 1995), or as plain numbers.
 
 use std::collections::BTreeMap;
 
@@ -20,6 +20,9 @@ struct Entry<'text> {
 }
 
 pub fn read(text: &str) -> Result<Distances, String> {
+    if text.trim_start().starts_with(|first: char| first.is_ascii_digit()) {
+        return plain(text);
+    }
     let entries = entries(text)?;
     let entry = |key| entries.get(key).ok_or(format!("the file has no {key}"));
     let value = |key| {
@@ -45,15 +48,12 @@ pub fn read(text: &str) -> Result<Distances, String> {
             ));
         }
     };
-    if let Ok(fixed) = entry("FIXED_EDGES_SECTION") {
-        return Err(format!("line {}: FIXED_EDGES_SECTION is not supported", fixed.line));
-    }
     let (line, kind) = value("EDGE_WEIGHT_TYPE")?;
     let metric: Metric = match kind.to_uppercase().as_str() {
         "EXPLICIT" => {
             return matrix(value("EDGE_WEIGHT_FORMAT")?, entry("EDGE_WEIGHT_SECTION")?, cities);
         }
-        "EUC_2D" => |from, to| (squared(from, to).sqrt() + 0.5).floor(),
+        "EUC_2D" => rounded,
         "CEIL_2D" => |from, to| squared(from, to).sqrt().ceil(),
         // The specification rounds to nearest and adds one if that was down, which is the ceiling.
         "ATT" => |from, to| (squared(from, to) / 10.0).sqrt().ceil(),
@@ -66,11 +66,66 @@ pub fn read(text: &str) -> Result<Distances, String> {
             ));
         }
     };
-    let places = places(entry("NODE_COORD_SECTION")?, cities)?;
+    Ok(between(&places(entry("NODE_COORD_SECTION")?, cities)?, metric))
+}
+
+/// A square matrix, or a count and then that or a line `x y` for each city.
+fn plain(text: &str) -> Result<Distances, String> {
+    const FORMS: &str =
+        "expected TSPLIB, a square matrix, or a count and then a line `x y` for each city";
+    let is_break = |letter: char| letter.is_whitespace() || matches!(letter, ',' | ';');
+    let words = |(line, text)| {
+        str::split(text, is_break)
+            .filter(|word| !word.is_empty())
+            .map(|word| (line, word))
+            .collect()
+    };
+    let all: Vec<Vec<Word<'_>>> = numbered_lines(text)
+        .map(words)
+        .filter(|row: &Vec<_>| !row.is_empty())
+        .take(MOST_CITIES + 2)
+        .collect();
+    let (count, rows) = match &all[..] {
+        [count, rows @ ..] if count.len() == 1 && !rows.is_empty() => (number(count[0])?, rows),
+        rows => (rows[0].len() as f64, rows),
+    };
+    let (line, cities) = (all[0][0].0, rows.len());
+    if count > MOST_CITIES as f64 {
+        return Err(format!(
+            "line {line}: there are {count} cities, but the limit is {MOST_CITIES} cities"
+        ));
+    } else if count != cities as f64 {
+        return Err(format!(
+            "line {line}: that makes {count} cities, but other than {count} lines have one; {FORMS}"
+        ));
+    }
+    let has_zero_diagonal = rows
+        .iter()
+        .enumerate()
+        .all(|(city, row)| row.get(city).is_some_and(|&word| number(word) == Ok(0.0)));
+    if rows[0].len() == cities && (cities > 2 || has_zero_diagonal) {
+        return matrix((line, "FULL_MATRIX"), &Entry { line, words: rows.concat() }, cities);
+    }
+    let place = |row: &Vec<Word<'_>>| match row[..] {
+        [x, y] => Ok([number(x)?, number(y)?]),
+        _ => Err(format!("line {}: {FORMS}", row[0].0)),
+    };
+    let places = rows.iter().map(place).collect::<Result<Vec<_>, String>>()?;
+    let distances = between(&places, rounded);
+    if distances.concat().iter().all(|&length| length < 100)
+        && places.concat().iter().any(|at| at.fract() != 0.0)
+    {
+        return Err("distances are rounded to whole numbers, and these are too short for that; multiply the coordinates by 1000".to_owned());
+    }
+    Ok(distances)
+}
+
+fn between(places: &[[f64; 2]], metric: Metric) -> Distances {
+    let cities = places.len();
     let distance = |from: usize, to: usize| {
         if from == to { 0 } else { metric(places[from], places[to]) as u64 }
     };
-    Ok((0..cities).map(|from| (0..cities).map(|to| distance(from, to)).collect()).collect())
+    (0..cities).map(|from| (0..cities).map(|to| distance(from, to)).collect()).collect()
 }
 
 fn entries(text: &str) -> Result<BTreeMap<&'static str, Entry<'_>>, String> {
@@ -88,7 +143,7 @@ fn entries(text: &str) -> Result<BTreeMap<&'static str, Entry<'_>>, String> {
         "NODE_COORD_SECTION",
         "EDGE_WEIGHT_SECTION",
         "DISPLAY_DATA_SECTION",
-        "FIXED_EDGES_SECTION",
+        "TOUR_SECTION",
         "DEMAND_SECTION",
         "DEPOT_SECTION",
     ];
@@ -109,6 +164,10 @@ fn entries(text: &str) -> Result<BTreeMap<&'static str, Entry<'_>>, String> {
                 key
             }
             None if first.eq_ignore_ascii_case("EOF") => break,
+            // Any other section, such as one of fixed or allowed edges, would change the answer.
+            None if first.to_uppercase().ends_with("SECTION") => {
+                return Err(format!("line {line}: {} is not supported", quoted(first)));
+            }
             None => section
                 .ok_or_else(|| format!("line {line}: {} is not a TSPLIB keyword", quoted(first)))?,
         };
@@ -206,6 +265,10 @@ fn matrix(
         ));
     }
     Ok(distances)
+}
+
+fn rounded(from: [f64; 2], to: [f64; 2]) -> f64 {
+    (squared(from, to).sqrt() + 0.5).floor()
 }
 
 fn squared(from: [f64; 2], to: [f64; 2]) -> f64 {

@@ -28,7 +28,7 @@ pub fn heuristic<P: Problem>(
 ) -> Findings<P::State, P::Action> {
     let mut part = Part::explore(&problem, &heuristic, start, max_states);
     let is_too_high =
-        |&index: &usize| part.visits[index].estimate > part.visits[index].rest.0.tie_limit();
+        |&index: &usize| part.visits[index].estimate > part.visits[index].rest_limit();
     if let Some(index) = (0..part.visits.len()).find(is_too_high) {
         let (estimate, cost) = (part.visits[index].estimate, part.visits[index].rest.0);
         let truth = match part.true_cost(&problem, index, cost) {

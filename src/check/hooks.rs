@@ -104,7 +104,7 @@ impl<P: Problem> Part<P> {
                 .filter(|&(a, b)| !self.visits[a].is_goal && !self.visits[b].is_goal)
             {
                 let ((cost, steps), (easier, fewer)) = (self.visits[a].rest, self.visits[b].rest);
-                let is_dearer = cost > easier.tie_limit();
+                let is_dearer = cost > self.visits[b].rest_limit();
                 let is_longer =
                     self.is_whole && cost >= easier && cost < P::Cost::INFINITY && steps > fewer;
                 if !(is_dearer || is_longer)
@@ -139,7 +139,7 @@ impl<P: Problem> Part<P> {
         open.find_map(|(index, visit)| {
             problem.actions(&visit.state).into_iter().enumerate().find_map(|(place, action)| {
                 let (bound, (child, step)) = (problem.action_bound(&visit.state, &action), problem.apply(&visit.state, &action));
-                let rest = self.indices.get(&child).map_or(P::Cost::INFINITY, |&child| self.visits[child].rest.0);
+                let rest = self.indices.get(&child).map_or(P::Cost::INFINITY, |&child| self.visits[child].rest_limit());
                 let cost = rest.checked_add(step).filter(|_| is_valid_step(step)).unwrap_or(P::Cost::INFINITY);
                 (is_nan(bound) || bound > cost.tie_limit()).then(|| {
                     (index, format!("the action at index {place} has the bound {bound:?}, but the cost is at most {cost:?}"))

@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashMap};
 use foldhash::fast::FixedState;
 
 use super::{Findings, Rule};
-use crate::model::{is_nan, is_valid_step};
+use crate::model::{is_nan, is_valid_step, rounded_over};
 use crate::{Cost, FnProblem, Heuristic, LeastCost, Limits, Problem, Status, Zero};
 
 /// The states nearest to the start, in breadth-first order.
@@ -31,6 +31,11 @@ pub struct Visit<P: Problem> {
 }
 
 impl<P: Problem> Visit<P> {
+    /// The most that still ties with the cost to a goal.
+    pub fn rest_limit(&self) -> P::Cost {
+        rounded_over(self.rest.0, self.rest.1 as f64)
+    }
+
     fn new(problem: &P, heuristic: &impl Heuristic<P::State, P::Cost>, state: P::State) -> Self {
         let is_goal = problem.is_goal(&state);
         let estimate = if is_goal { P::Cost::ZERO } else { heuristic.estimate(&state) };

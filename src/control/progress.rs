@@ -1,3 +1,5 @@
+use std::fmt;
+
 use super::{Meter, Stats};
 
 /// What a running search knows so far, as its progress closure sees it.
@@ -19,7 +21,7 @@ use super::{Meter, Stats};
 /// })?;
 /// # Ok::<(), spielbaum::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Progress<T> {
     pub(crate) so_far: T,
     stats: Stats,
@@ -42,6 +44,15 @@ impl<T> Progress<T> {
     #[must_use]
     pub fn is_improvement(&self) -> bool {
         self.is_improvement
+    }
+}
+
+/// Leaves out the result so far, whose status is not yet known.
+impl<T> fmt::Debug for Progress<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Progress").field("stats", &self.stats))
+            .field("is_improvement", &self.is_improvement)
+            .finish_non_exhaustive()
     }
 }
 

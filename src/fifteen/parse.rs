@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::iter::Peekable;
 use std::str::FromStr;
 
+use self::grid::End;
 use self::line::{Line, Row};
 use super::error::Fault;
 use super::{Board, BoardError};
@@ -37,9 +38,12 @@ impl Board {
         }
         let text = decode(text.as_ref());
         let lines = numbered_lines(&text).map(|(number, line)| Line::read(number, line));
-        let lines = lines.filter(|line| !matches!(line, Line::Ignored)).peekable();
+        let (extra, lines) = (
+            extra_end(lines.clone()),
+            lines.filter(|line| !matches!(line, Line::Ignored)).peekable(),
+        );
         let mut pieces =
-            Pieces { lines, ready: VecDeque::new(), is_after_gap: true, has_begun: false };
+            Pieces { lines, extra, ready: VecDeque::new(), is_after_gap: true, has_begun: false };
 
         let (mut boards, mut errors) = (Vec::new(), 0);
         while let Some(board) = pieces.next_board() {
@@ -67,11 +71,22 @@ impl FromStr for Board {
     }
 }
 
+/// A file's lines share one form, so those that can be read in only one way decide for all.
+fn extra_end<'text>(lines: impl Iterator<Item = Line<'text>>) -> End {
+    let vote = |line| {
+        let Line::Whole(rows) = line else { return 0 };
+        i32::from(grid::board_of(&rows, End::Back).is_ok())
+            - i32::from(grid::board_of(&rows, End::Front).is_ok())
+    };
+    if lines.take(1000).map(vote).sum::<i32>() > 0 { End::Back } else { End::Front }
+}
+
 /// A line that could be a whole board, or a run of lines that could be its rows.
 type Piece<'text> = Result<Vec<Row<'text>>, BoardError>;
 
 struct Pieces<'text, Lines: Iterator> {
     lines: Peekable<Lines>,
+    extra: End,
     ready: VecDeque<Piece<'text>>,
     is_after_gap: bool,
     has_begun: bool,
@@ -91,7 +106,7 @@ impl<'text, Lines: Iterator<Item = Line<'text>>> Pieces<'text, Lines> {
             piece_ends.push(rows.len());
         }
         for (last_piece, &end) in piece_ends.iter().enumerate().rev() {
-            let board = grid::board_of(&rows[..end]);
+            let board = grid::board_of(&rows[..end], self.extra);
             if board.is_ok() || last_piece == 0 {
                 self.ready.drain(..=last_piece);
                 return Some(board);
@@ -140,7 +155,8 @@ impl<'text, Lines: Iterator<Item = Line<'text>>> Pieces<'text, Lines> {
             _ => None,
         };
         rows.extend(std::iter::from_fn(&mut next_row).take(MOST_ROWS));
-        let small_boards = rows.chunks(1).filter(|row| grid::board_of(row).is_ok()).count();
+        let small_boards =
+            rows.chunks(1).filter(|row| grid::board_of(row, End::Front).is_ok()).count();
         if 2 * small_boards > rows.len() {
             // 2×2 boards, one a line.
             self.ready.extend(rows.into_iter().map(|row| Ok(vec![row])));

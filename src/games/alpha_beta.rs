@@ -81,7 +81,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     }
 
     /// Looks at most `plies` moves ahead. Without this it deepens until the score is exact or a
-    /// limit is reached, which in a game that can go on for ever may be never.
+    /// limit is reached, which in a game that can go on for ever may be never. In a small game with
+    /// cycles, it ends once it is far deeper than the game has positions.
     #[must_use]
     pub fn with_depth(self, plies: u32) -> Self {
         Self { depth: Some(plies), ..self }

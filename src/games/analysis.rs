@@ -11,6 +11,8 @@ use crate::model::{Player, Score};
 pub struct Analysis<Move> {
     pub(super) to_move: Option<Player>,
     pub(super) moves: Vec<ScoredMove<Move>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) favourite: Favourite,
     pub(super) depth: u32,
     pub(super) stopped: Option<StopReason>,
     pub(super) stats: Stats,
@@ -24,11 +26,19 @@ impl<Move> Analysis<Move> {
         &self.moves
     }
 
-    /// The first of the moves that are best for the side to move.
+    /// A move that is best for the side to move: of equal ones, that which was best at less depth, so
+    /// that a gain is not put off for ever. An analysis that was stored gives the first.
     #[must_use]
     pub fn best(&self) -> Option<&ScoredMove<Move>> {
         let player = self.to_move?;
-        self.moves.iter().min_by_key(|scored| scored.score.seen_by(player).negated())
+        self.moves.get(self.best_place(player))
+    }
+
+    pub(super) fn best_place(&self, player: Player) -> usize {
+        let rank = |&place: &usize| {
+            (self.moves[place].score.seen_by(player).negated(), place != self.favourite.0)
+        };
+        (0..self.moves.len()).min_by_key(rank).unwrap_or(0)
     }
 
     /// The move of [`best`](Self::best). It is `None` only when the game is over.
@@ -60,6 +70,16 @@ impl<Move> Analysis<Move> {
     #[must_use]
     pub fn stats(&self) -> &Stats {
         &self.stats
+    }
+}
+
+/// The place of the move that wins a tie. It is no part of the stored form, and so none of equality.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub(super) struct Favourite(pub(super) usize);
+
+impl PartialEq for Favourite {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 

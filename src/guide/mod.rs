@@ -1,16 +1,25 @@
 //! The manual. These modules hold no code.
 
-#[doc = include_str!("learning.md")]
-#[doc = concat!("\n# The pictures\n\n## Three moves\n\n<div style=\"overflow-x: auto\">\n", include_str!("three-moves.svg"), "</div>\n")]
-#[doc = concat!("\n## Homework\n\n<div style=\"overflow-x: auto\">\n", include_str!("homework.svg"), "</div>\n")]
-#[doc = concat!("\n## Opening\n\n<div style=\"overflow-x: auto\">\n", include_str!("opening.svg"), "</div>\n")]
+// Each page ends with its links, as they work in Markdown. The first definition of a link wins, so
+// in rustdoc those of `rustdoc-links.txt` do.
+macro_rules! page {
+    ($file:literal $(, $picture:literal is $svg:literal)*) => {
+        concat!(
+            include_str!("rustdoc-links.txt"),
+            include_str!($file),
+            $("\n# ", $picture, "\n\n<div style=\"overflow-x: auto\">\n", include_str!($svg), "</div>\n",)*
+        )
+    };
+}
+
+#[doc = page!("learning.md", "Three moves" is "three-moves.svg", "Homework" is "homework.svg", "Opening" is "opening.svg")]
 pub mod learning {}
 
-#[doc = include_str!("problems.md")]
+#[doc = page!("problems.md")]
 pub mod problems {}
 
-#[doc = include_str!("games.md")]
+#[doc = page!("games.md")]
 pub mod games {}
 
-#[doc = include_str!("limits.md")]
+#[doc = page!("limits.md")]
 pub mod limits {}

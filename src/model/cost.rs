@@ -34,7 +34,8 @@ use std::time::Duration;
 ///
 /// Sums of floats depend on the order of adding, so two costs count as equal when they differ by
 /// no more than a relative 10⁻¹² (`f64`) or 10⁻⁶ (`f32`). Bounds and optimality hold within that
-/// tolerance for each step of the path. In a tuple, only the last field has a tolerance.
+/// tolerance for each step of the path, so prefer `f64` where paths are long. In a tuple,
+/// only the last field has a tolerance.
 pub trait Cost: Copy + PartialOrd + Debug {
     /// The cost of doing nothing.
     const ZERO: Self;
@@ -111,6 +112,18 @@ pub(crate) fn is_nan<C: Cost>(cost: C) -> bool {
 #[inline(always)]
 pub(crate) fn is_valid_step<C: Cost>(step: C) -> bool {
     !is_nan(step) && if is_gain::<C>() { step > C::LEAST } else { step >= C::ZERO }
+}
+
+/// `cost`, moved by the rounding that sums of so many `steps` can gather: up, or for a negative number,
+/// down. A type's own tolerance covers sixteen.
+#[inline]
+pub(crate) fn rounded_over<C: Cost>(cost: C, steps: f64) -> C {
+    let limit = cost.tie_limit();
+    let floats = (limit > cost && steps.abs() > 16.0).then(|| cost.to_f64().zip(limit.to_f64()));
+    let moved = floats
+        .flatten()
+        .and_then(|(cost, limit)| C::from_f64(cost + (limit - cost) * steps / 16.0));
+    moved.unwrap_or(if steps < 0.0 { cost } else { limit })
 }
 
 /// The sum, or else the most that it is known to be.

@@ -9,7 +9,7 @@ mod problem;
 mod score;
 
 pub use cost::Cost;
-pub(crate) use cost::{is_gain, is_nan, is_nearer, is_valid_step, sum_at_least};
+pub(crate) use cost::{is_gain, is_nan, is_nearer, is_valid_step, rounded_over, sum_at_least};
 pub use fn_problem::FnProblem;
 pub use gain::Gain;
 pub use game::{Game, Player};

@@ -119,7 +119,10 @@ pub struct Report<State, Action, C> {
     pub(super) solution: Option<Solution<State, Action, C>>,
     /// Boxed, so that a report is small whatever the size of a state.
     pub(super) partial_path: Option<Box<PartialPath<State, Action, C>>>,
-    #[cfg_attr(feature = "serde", serde(with = "stored_bound"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(with = "stored_bound", default = "stored_bound::infinity")
+    )]
     pub(super) lower_bound: C,
     pub(super) stats: Stats,
 }
@@ -228,6 +231,11 @@ mod stored_bound {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use crate::model::Cost;
+
+    /// For formats that leave none out, such as TOML.
+    pub(super) fn infinity<C: Cost>() -> C {
+        C::INFINITY
+    }
 
     pub(super) fn serialize<S: Serializer, C: Cost + Serialize>(
         bound: &C,

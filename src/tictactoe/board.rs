@@ -68,9 +68,10 @@ impl fmt::Debug for Cell {
 /// back, and [`parse_many`](Self::parse_many) reads a whole file. They take:
 ///
 /// - `X` and `O` in either case, and `0` for `O`;
-/// - `.`, `_`, `-`, a space or the cell's own number for an empty cell;
+/// - `.`, `_`, `-`, `b`, a space or the cell's own number for an empty cell;
 /// - one word, if the count is a square; rows on lines, or split by `/` or commas; cells split by
-///   commas or spaces; or a grid drawn with `|` and `---+---`.
+///   commas or spaces; or a grid drawn with `|` and `---+---`;
+/// - quotes and brackets, a first line that names the side to move, and a class after the last comma.
 ///
 /// Spaces can be cells, so do not trim the text. An impossible board is refused with the reason.
 /// A text may have up to 16 MiB, and one board up to 4,096 bytes.

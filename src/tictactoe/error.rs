@@ -41,6 +41,8 @@ pub(super) enum Fault {
     GameOver,
     #[error("impossible counts: X has {x} marks and O has {o}, but X starts and they take turns")]
     WrongCounts { x: u32, o: u32 },
+    #[error("the first line says that {0} is to move, but by the marks it is not, since X starts")]
+    OtherMover(Mark),
     #[error("impossible board: there are two winners")]
     TwoWinners,
     #[error("impossible board: play went on after {0} had won")]

@@ -6,7 +6,7 @@ mod readings;
 use std::str::FromStr;
 
 use super::error::Fault;
-use super::{Board, BoardError, Shape};
+use super::{Board, BoardError, Mark, Shape};
 use crate::util::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines, quoted};
 
 const MOST_BOARD_BYTES: usize = 4096;
@@ -29,7 +29,9 @@ impl Board {
     ///
     /// If the text is not one board that is possible with that run length.
     pub fn parse_with_in_a_row(text: &str, in_a_row: usize) -> Result<Self, BoardError> {
-        let lines = numbered_lines(text).filter(|&(_, line)| !is_comment(line) && !line.is_empty());
+        let plain = without_punctuation(text);
+        let lines =
+            numbered_lines(&plain).filter(|&(_, line)| !is_comment(line) && !line.is_empty());
         let lines: Vec<_> = lines.take(MOST_BOARD_BYTES).collect();
         Self::parse_with_shape(text, shape_and_cells(&lines, None)?.0.with_in_a_row(in_a_row)?)
     }
@@ -52,6 +54,32 @@ impl FromStr for Board {
     }
 }
 
+/// Quotes and brackets, as in a program's nested lists, say nothing but where a row ends.
+fn without_punctuation(text: &str) -> String {
+    text.replace("],", "/").replace(['[', ']', '"', '\''], "")
+}
+
+/// The side that a first line names as the one to move, and the other lines.
+fn split_mover<'a, 'text>(lines: &'a [Line<'text>]) -> (Option<Mark>, &'a [Line<'text>]) {
+    let [(_, first), (_, second), _, _, ..] = lines else { return (None, lines) };
+    match first.trim_end() {
+        "X" | "x" if second.trim().len() > 1 && first.len() < 3 => (Some(Mark::X), &lines[1..]),
+        "O" | "o" if second.trim().len() > 1 && first.len() < 3 => (Some(Mark::O), &lines[1..]),
+        _ => (None, lines),
+    }
+}
+
+/// A data set ends each line with a word for its class, such as `positive`.
+fn without_label(line: &str) -> &str {
+    let is_word = |word: &str| {
+        word.chars().all(char::is_alphabetic) && word.contains(|letter| !"xXoObB".contains(letter))
+    };
+    let parts = line.rsplit_once(',').filter(|(cells, last)| {
+        cells.matches(',').count() >= 8 && last.len() > 1 && is_word(last.trim())
+    });
+    parts.map_or(line, |(cells, _)| cells)
+}
+
 fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with('#')
 }
@@ -68,7 +96,7 @@ fn read_all(bytes: &[u8], shape: Option<Shape>) -> Vec<Result<Board, BoardError>
     if bytes.len() > MOST_BYTES {
         return vec![Err(Fault::TextTooLong.into())];
     }
-    let text = decode(bytes);
+    let text = without_punctuation(&decode(bytes));
     let lines: Vec<Line<'_>> =
         numbered_lines(&text).filter(|&(_, line)| !is_comment(line)).collect();
     // A line of spaces can be a row, or a whole board, unless empty cells are written otherwise.
@@ -119,7 +147,8 @@ fn shape_and_cells<'text>(
     if lines.iter().map(|(_, line)| line.len() + 1).sum::<usize>() > MOST_BOARD_BYTES {
         return Err(Fault::BoardTooLong(MOST_BOARD_BYTES).into());
     }
-    let mut rows: Vec<&str> = lines.iter().map(|&(_, line)| line).collect();
+    let mut rows: Vec<&str> =
+        split_mover(lines).1.iter().map(|&(_, line)| without_label(line)).collect();
     if let Some([width, height, in_a_row]) = rows.last().and_then(|line| caption(line)) {
         let found = Shape::new(width, height)?.with_in_a_row(in_a_row)?;
         if let Some(expected) = shape.replace(found).filter(|&expected| expected != found) {
@@ -137,10 +166,14 @@ fn board_of(lines: &[Line<'_>], shape: Option<Shape>) -> Result<Board, BoardErro
         match cell {
             "X" | "x" => x |= 1 << index,
             "O" | "o" | "0" => o |= 1 << index,
-            "" | "." | "_" | "-" => {}
+            "" | "." | "_" | "-" | "b" => {}
             _ if cell.parse() == Ok(index + 1) => {}
             _ => return Err(Fault::NotAMark { found: quoted(cell), number: index + 1 }.into()),
         }
     }
-    Ok(Board::with_marks(shape, x, o)?)
+    let board = Board::with_marks(shape, x, o)?;
+    match split_mover(lines).0.filter(|&named| named != board.to_move() && !board.is_over()) {
+        Some(named) => Err(Fault::OtherMover(named).into()),
+        None => Ok(board),
+    }
 }

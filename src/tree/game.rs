@@ -149,6 +149,7 @@ impl<'a, G: Game> GameRecorder<'a, G> {
         if decision.stopped().is_none() {
             self.leave(decision.score());
         }
+        self.keep_whole_plies();
         let (mut tree, mut index) = (self.tree, 0);
         for mv in decision.line() {
             let mut children = tree.nodes[index].children.iter().copied();
@@ -172,34 +173,33 @@ impl<'a, G: Game> GameRecorder<'a, G> {
         tree
     }
 
-    /// The first nodes of a depth-first search would show only one corner of the tree. So when the
-    /// tree is full, its deepest ply makes room for the rest of the shallower ones.
-    fn drop_deepest_ply(&mut self) {
-        let deepest = self.tree.nodes.iter().map(|node| node.depth).max().unwrap_or(0);
-        if deepest < 2 || deepest < self.open.len() as u32 {
-            self.caps.max_depth = self.caps.max_depth.min(deepest.max(1));
+    /// The first nodes of a depth-first search would show only one corner of the tree. So it keeps as
+    /// many whole plies as fit, or else the first nodes of the first.
+    fn keep_whole_plies(&mut self) {
+        let mut depths: Vec<_> = self.tree.nodes.iter().map(|node| node.depth).collect();
+        if depths.len() <= self.caps.max_nodes.max(1) {
             return;
         }
-        self.caps.max_depth = deepest - 1;
-        let mut new_indices = Vec::new();
+        let first_too_many = *depths.select_nth_unstable(self.caps.max_nodes.max(1)).1;
+        self.caps.max_depth = self.caps.max_depth.min((first_too_many - 1).max(1));
+        let mut new_indices: Vec<Option<usize>> = Vec::new();
         for mut node in std::mem::take(&mut self.tree.nodes) {
-            let index = self.tree.nodes.len();
-            new_indices.push(index);
-            node.parent = node.parent.map(|parent| new_indices[parent]);
-            node.children.clear();
-            match node.parent.map(|parent| &mut self.tree.nodes[parent]) {
-                Some(parent) if node.depth == deepest => {
-                    parent.left_out += 1;
-                    self.tree.left_out += 1;
-                    continue;
-                }
-                Some(parent) => parent.children.push(index),
+            let (index, parent) =
+                (self.tree.nodes.len(), node.parent.and_then(|parent| new_indices[parent]));
+            let is_kept =
+                index == 0 || (node.depth <= self.caps.max_depth && index < self.caps.max_nodes);
+            new_indices.push(is_kept.then_some(index));
+            match parent.map(|parent| &mut self.tree.nodes[parent]) {
+                Some(parent) if is_kept => parent.children.push(index),
+                Some(parent) => parent.left_out += 1,
                 None => {}
             }
-            self.tree.nodes.push(node);
+            self.tree.left_out += u64::from(!is_kept);
+            (node.parent, node.children) = (parent, Vec::new());
+            self.tree.nodes.extend(is_kept.then_some(node));
         }
-        for open in &mut self.open {
-            open.index = open.index.map(|index| new_indices[index]);
+        for open in self.open.iter_mut().take_while(|open| open.index.is_some()) {
+            open.index = open.index.and_then(|index| new_indices[index]);
         }
     }
 }
@@ -216,13 +216,12 @@ fn note<G: Game>(game: &G, state: &G::State, window: (Score, Score)) -> GameNote
 
 impl<G: Game> GameObserver<G> for GameRecorder<'_, G> {
     fn enter(&mut self, mv: &G::Move, child: &G::State, alpha: Score, beta: Score) {
-        if self.tree.nodes.len() >= self.caps.max_nodes
-            && self.open.len() as u32 <= self.caps.max_depth
-        {
-            self.drop_deepest_ply();
+        // Twice the nodes are let in, so that thinning them out takes linear time in all.
+        if self.tree.nodes.len() / 2 > self.caps.max_nodes {
+            self.keep_whole_plies();
         }
         let parent = self.open.last().and_then(|open| open.index);
-        let index = self.tree.add(parent, self.caps, || {
+        let index = self.tree.add(parent, self.caps.with_max_nodes(usize::MAX), || {
             (mv.clone(), child.clone(), note(self.game, child, (alpha, beta)))
         });
         let player = to_move(self.game, child).unwrap_or(Player::Max);

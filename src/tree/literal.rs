@@ -2,6 +2,7 @@
 
 mod parse;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 pub use self::parse::LiteralError;
@@ -22,13 +23,15 @@ use crate::{Decision, Game, GameNote, Limits, Minimax, Player, Recording, Tree, 
 /// ```
 ///
 /// Lists are in `[ ]` or `( )`, with commas or spaces between their items; leaves are whole
-/// numbers, and `#` starts a comment. A text may have up to 1 MiB, nested up to 1,000 deep.
+/// numbers, and `#` starts a comment. A list may begin with a name in quotes, and `('a', 2)` is a
+/// named leaf. A text may have up to 1 MiB, nested up to 1,000 deep.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LiteralTree {
     /// Level by level, so that a node's children are a run.
     nodes: Vec<LiteralNode>,
     /// Where each node's children begin, and after the last, the end.
     first_child: Vec<u32>,
+    names: BTreeMap<u32, String>,
     first: Player,
 }
 
@@ -75,6 +78,12 @@ impl LiteralTree {
     #[must_use]
     pub fn root(&self) -> LiteralNode {
         self.nodes[0]
+    }
+
+    /// The name that the text gave the node, or else the node as it prints.
+    #[must_use]
+    pub fn name_of(&self, node: LiteralNode) -> String {
+        self.names.get(&node.index).cloned().unwrap_or_else(|| node.to_string())
     }
 
     /// Searches the whole tree by minimax, and records it.
@@ -135,10 +144,12 @@ impl fmt::Display for LiteralTree {
                 continue;
             };
             f.write_str(if place > 0 { "," } else { "" })?;
-            match node.value {
-                Some(value) => write!(f, "{value}")?,
-                None => {
+            match (node.value, self.names.get(&node.index)) {
+                (Some(value), Some(name)) => write!(f, "('{name}',{value})")?,
+                (Some(value), None) => write!(f, "{value}")?,
+                (None, name) => {
                     f.write_str("[")?;
+                    name.map_or(Ok(()), |name| write!(f, "'{name}',"))?;
                     open.push(self.children(node).iter().enumerate());
                 }
             }

@@ -42,6 +42,11 @@ impl Memory {
         Ok(())
     }
 
+    /// Counts `bytes` that an answer needs in any case. If they do not fit, nothing more will.
+    pub(crate) fn claim_up_to(&mut self, bytes: usize) {
+        self.adopt(bytes.min(self.available()));
+    }
+
     /// Counts `bytes` that are already held, whether they fit or not.
     #[inline]
     pub(crate) fn adopt(&mut self, bytes: usize) {

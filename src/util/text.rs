@@ -21,7 +21,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The lines and their numbers, from 1, whatever ends them, and without byte-order marks.
-pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let lines = text.lines().flat_map(|line| line.split('\r'));
     (1..).zip(lines.map(|line| line.trim_start_matches('\u{feff}')))
 }

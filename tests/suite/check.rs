@@ -219,3 +219,39 @@ fn hints_are_checked_also_through_a_reference() {
         );
     }
 }
+
+#[test]
+fn a_false_claim_of_no_solution_and_an_empty_range_are_found_and_told_briefly() {
+    use crate::games::{Rules, Spot, max};
+
+    struct Gloomy;
+    impl spielbaum::Problem for Gloomy {
+        type State = u8;
+        type Action = ();
+        type Cost = u8;
+        fn actions(&self, _: &u8) -> impl IntoIterator<Item = ()> {
+            [()]
+        }
+        fn apply(&self, state: &u8, (): &()) -> (u8, u8) {
+            (state + 1, 1)
+        }
+        fn is_goal(&self, &state: &u8) -> bool {
+            state == 3
+        }
+        fn is_unsolvable(&self, _: &u8) -> bool {
+            true
+        }
+    }
+    assert_eq!(check::heuristic(Gloomy, Zero, &0, 9).failures()[0].rule(), Rule::WrongUnsolvable);
+    for at in [0, 400] {
+        let game = Rules::new(move |state| Spot {
+            range: i32::from(state == at)..=0,
+            ..max(&[state + 1])
+        });
+        let findings = check::game(game, Zero, &0, Playouts::new(1));
+        assert!(
+            findings.failures()[0].rule() == Rule::WrongPayoffRange
+                && findings.to_string().len() < 400
+        );
+    }
+}

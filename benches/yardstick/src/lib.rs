@@ -3,6 +3,7 @@ pub mod chess;
 pub mod chess_by_hand;
 pub mod chess_rules;
 pub mod connect_four;
+pub mod hex;
 pub mod othello_by_hand;
 pub mod othello_rules;
 pub mod tiles;

@@ -5,13 +5,20 @@ use crate::fifteen::error::Fault;
 use crate::fifteen::{Board, BoardError, Shape};
 use crate::util::text::quoted;
 
+/// Where a seventeenth number stands: an instance's own in front, or its solution's length at the back.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Front,
+    Back,
+}
+
 /// `rows` is not empty. Its first may be a size.
-pub(super) fn board_of(rows: &[Row<'_>]) -> Result<Board, BoardError> {
-    let whole = tiles_only(rows);
+pub(super) fn board_of(rows: &[Row<'_>], extra: End) -> Result<Board, BoardError> {
+    let whole = tiles_only(rows, extra);
     let [first, rest @ ..] = rows else { return whole };
     match size_in(first.text) {
         Some(size) if whole.is_err() && rest.first().is_some_and(|next| next.line > first.line) => {
-            let sized = after_size(first, size, rest);
+            let sized = after_size(first, size, rest, extra);
             let looks_like_a_row = first.cells.len() == rest[0].cells.len();
             if sized.is_err() && looks_like_a_row { whole } else { sized }
         }
@@ -31,6 +38,7 @@ fn after_size(
     size_row: &Row<'_>,
     size: (usize, Option<usize>),
     rows: &[Row<'_>],
+    extra: End,
 ) -> Result<Board, BoardError> {
     let (text, found) = (quoted(size_row.text), rows.iter().map(|row| row.cells.len()).sum());
     if let ((first, Some(second)), [_]) = (size, rows)
@@ -39,7 +47,7 @@ fn after_size(
     {
         return Err(Fault::AmbiguousSize(text).on_line(size_row.line));
     }
-    let board = tiles_only(rows)?;
+    let board = tiles_only(rows, extra)?;
     let (width, height) = (board.shape().width(), board.shape().height());
     let fits = match size {
         (first, Some(second)) => [(width, height), (height, width)].contains(&(first, second)),
@@ -52,8 +60,8 @@ fn after_size(
     }
 }
 
-fn tiles_only(rows: &[Row<'_>]) -> Result<Board, BoardError> {
-    let rows = without_extras(rows);
+fn tiles_only(rows: &[Row<'_>], extra: End) -> Result<Board, BoardError> {
+    let rows = without_extras(rows, extra);
     let cells: Vec<(usize, &str)> =
         rows.iter().flat_map(|(row, cells)| cells.iter().map(|&cell| (row.line, cell))).collect();
     let numbers = cells.iter().map(|&(line, cell)| {
@@ -76,8 +84,11 @@ fn tiles_only(rows: &[Row<'_>]) -> Result<Board, BoardError> {
     })
 }
 
-/// The rows' cells, without an instance number or a bar that only opens or closes every row.
-fn without_extras<'a, 'text>(rows: &'a [Row<'text>]) -> Vec<(&'a Row<'text>, &'a [&'text str])> {
+/// The rows' cells, without a number at the `extra` end or a bar that only opens or closes every row.
+fn without_extras<'a, 'text>(
+    rows: &'a [Row<'text>],
+    extra: End,
+) -> Vec<(&'a Row<'text>, &'a [&'text str])> {
     let is_edge = |end: for<'c> fn(&'c [&'text str]) -> Option<&'c &'text str>| {
         usize::from(rows.len() > 1 && rows.iter().all(|row| end(&row.cells) == Some(&"")))
     };
@@ -86,7 +97,17 @@ fn without_extras<'a, 'text>(rows: &'a [Row<'text>]) -> Vec<(&'a Row<'text>, &'a
         |row: &'a Row<'text>| row.cells.get(left..row.cells.len() - right).unwrap_or_default();
     let mut rows: Vec<_> = rows.iter().map(|row| (row, inner(row))).collect();
 
-    if rows.iter().map(|(_, cells)| cells.len()).sum::<usize>() == 17
+    let has_extra = rows.iter().map(|(_, cells)| cells.len()).sum::<usize>() == 17;
+    if has_extra
+        && extra == End::Back
+        && let [(first, _), ..] = rows[..]
+        && let [.., (last, [tiles @ .., number])] = rows[..]
+        && first.line == last.line
+        && number.parse::<u64>().is_ok()
+    {
+        rows.pop();
+        rows.extend((!tiles.is_empty()).then_some((last, tiles)));
+    } else if has_extra
         && let [(row, [number, rest @ ..]), others @ ..] = &rows[..]
         && number.trim_end_matches('.').parse::<u64>().is_ok()
         && others.first().is_none_or(|(next, cells)| {

@@ -48,7 +48,8 @@ impl<'text> Line<'text> {
         {
             return Self::Prose(Fault::NotATile(quoted(word)).on_line(number));
         }
-        for row in &mut rows {
+        // What follows sixteen tiles is one number, and no row of digits.
+        for row in rows.iter_mut().take_while(|row| row.cells.len() != 16) {
             spell_out(&mut row.cells);
         }
         match rows.len() {

@@ -2,9 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::layout::Layout;
 use super::lookup::Lookup;
@@ -91,7 +90,8 @@ pub enum TableError {
 
 impl PatternDatabase {
     /// Writes the tables to `path`, atomically: whatever happens, the path holds either what it
-    /// held before or the whole new file. Every later release can [`load`](Self::load) it.
+    /// held before or the whole new file. A link and the file's mode are kept. Every later release
+    /// can [`load`](Self::load) it.
     ///
     /// # Format, version 1
     ///
@@ -119,16 +119,15 @@ impl PatternDatabase {
     ///
     /// [`TableError::Io`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), TableError> {
-        static SAVES: AtomicU64 = AtomicU64::new(0);
-        let mut draft = path.as_ref().as_os_str().to_owned();
-        draft.push(format!(
-            ".{}-{}.part",
-            std::process::id(),
-            SAVES.fetch_add(1, Ordering::Relaxed)
-        ));
-
-        let file = File::create(&draft)?;
-        let saved = self.write_to(file).and_then(|()| fs::rename(&draft, path));
+        // Renaming onto a link would replace the link, and not the file that it names.
+        let path = path.as_ref();
+        let path = fs::canonicalize(path).unwrap_or_else(|_| {
+            fs::read_link(path).map_or(path.into(), |to| path.with_file_name(to))
+        });
+        let (draft, file) = create_draft(&path)?;
+        let mode =
+            fs::metadata(&path).map_or(Ok(()), |old| file.set_permissions(old.permissions()));
+        let saved = mode.and_then(|()| self.write_to(file)).and_then(|()| fs::rename(&draft, path));
         if saved.is_err() {
             // The first error is the one worth telling.
             let _ = fs::remove_file(&draft);
@@ -183,6 +182,10 @@ impl PatternDatabase {
             _ => {}
         }
 
+        let bytes = (expected as usize)
+            .saturating_add(Lookup::direct_bytes(&header.groups).unwrap_or(0))
+            + (1 << 20);
+        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| TableError::OutOfMemory { bytes })?;
         let (mut tables, mut checksum) = (Vec::new(), crc32fast::Hasher::new());
         for bytes in layouts.iter().map(Layout::len) {
             let mut table = Vec::new();
@@ -199,6 +202,19 @@ impl PatternDatabase {
             return Err(damaged("the checksum of the tables does not match"));
         }
         Ok(Self { goal, size, lookup: Arc::new(Lookup::new(goal, header.groups, layouts, tables)) })
+    }
+}
+
+/// A new file beside `path`, which no other thread or process has.
+fn create_draft(path: &Path) -> io::Result<(PathBuf, File)> {
+    let mut number = 0;
+    loop {
+        let mut draft = path.as_os_str().to_owned();
+        draft.push(format!(".{number}.part"));
+        match File::create_new(&draft) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            file => return Ok((draft.into(), file?)),
+        }
     }
 }
 

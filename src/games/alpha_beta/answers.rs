@@ -10,6 +10,7 @@ use super::pass::{Pass, RootReport};
 use crate::control::{Error, Halt, Listener, OnPoll, Progress};
 use crate::games::{Analysis, Decision, ScoredMove};
 use crate::model::{Game, Heuristic, Player};
+use crate::util::allocated_bytes;
 
 impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
     /// The best of the moves in `only`, or of all if that is `None`.
@@ -104,8 +105,20 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         let unscored = |mv: &G::Move| ScoredMove { line: vec![mv.clone()], score, is_exact: false };
         let moves = candidates.iter().take(count.unwrap_or(usize::MAX)).map(unscored).collect();
         let to_move = (!is_over).then(|| self.game().to_move(self.root));
-        let mut progress =
-            Progress::new(Analysis { to_move, moves, depth: 0, stopped: None, stats });
+        let mut progress = Progress::new(Analysis {
+            to_move,
+            moves,
+            favourite: Default::default(),
+            depth: 0,
+            stopped: None,
+            stats,
+        });
+
+        // Each move is held in two lists while a depth is searched, and each has a line.
+        let scored_bytes = size_of::<ScoredMove<G::Move>>() + allocated_bytes(size_of::<G::Move>());
+        self.meter.memory.claim_up_to(
+            size_of_val(&candidates[..]) + 2 * progress.so_far.moves.len() * scored_bytes,
+        );
 
         let search_to = |this: &mut Self, depth| {
             let mut moves = progress.so_far.moves.clone();
@@ -118,6 +131,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
                 moves.sort_by_key(|scored| Reverse(this.for_mover(scored.score)));
             }
             (progress.so_far.moves, progress.so_far.depth) = (moves, depth);
+            progress.so_far.favourite.0 =
+                to_move.map_or(0, |mover| progress.so_far.best_place(mover));
             listener.improved(&mut progress, &mut this.meter);
             Ok(progress.so_far.is_exact())
         };

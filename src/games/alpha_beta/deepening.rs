@@ -49,7 +49,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         let target = self.max_depth.unwrap_or(u32::MAX);
         let takes_two =
             self.max_depth.is_some() && self.limits.soft_time.is_none() && !self.is_selective();
-        while !is_exact && reached < target {
+        while !is_exact && reached < target && !self.is_going_round(reached) {
             if self.limits.is_too_late_to_deepen(self.meter.elapsed(), is_forced && reached > 0) {
                 return Err(Halt::Stopped(StopReason::Time));
             }
@@ -60,6 +60,13 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a search with no set depth has come far deeper than the game has positions, and so can
+    /// only go round its cycles once more. A table that is mostly empty has lost next to none of them.
+    fn is_going_round(&self, depth: u32) -> bool {
+        let has_fewer_than = |count| self.passes.shared.table.is_sparse_with_fewer_than(count);
+        self.max_depth.is_none() && depth >= 1024 && has_fewer_than(depth as usize / 8)
     }
 
     pub fn game(&self) -> &G {

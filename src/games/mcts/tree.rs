@@ -80,6 +80,11 @@ impl<G: Game> SearchTree<G> {
         self.budget.used()
     }
 
+    /// Makes it grow by at most `bytes` more.
+    pub fn restrict(&mut self, bytes: usize) {
+        self.budget.lend(self.budget.available().saturating_sub(bytes));
+    }
+
     #[inline(always)]
     pub fn branch(&self, node: usize) -> Option<&Branch> {
         self.branches.get(self.nodes[node].branch as usize)
@@ -290,5 +295,13 @@ impl<G: Game> SearchTree<G> {
             node += 1;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_node_with_a_small_move_takes_32_bytes() {
+        assert_eq!(size_of::<super::Node<u32>>(), 32);
     }
 }

@@ -84,6 +84,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Simulator<'_, G, H> {
         if self.tree.is_full {
             return Ok(());
         }
+        self.tree.restrict(self.meter.memory.available());
         let (mark, bytes_before) = (self.tree.mark(), self.tree.bytes());
         let end = self.add_children(node, state).inspect_err(|_| self.tree.drop_since(mark));
         self.meter.memory.adopt(self.tree.bytes() - bytes_before);

@@ -114,6 +114,13 @@ impl<const WORDS: usize> Table<WORDS> {
         self.work = self.work.min((Self::WORK_PER_LINE - 2) * self.lines.len() as u64);
     }
 
+    /// Whether it holds fewer than `count` entries, and has room for four times as many.
+    pub fn is_sparse_with_fewer_than(&self, count: usize) -> bool {
+        let entries = self.lines.iter().flat_map(|line| line.0.iter().step_by(WORDS + 1));
+        let count = count.min(self.lines.len() * 2 / (WORDS + 1));
+        entries.filter(|key| key.load(Relaxed) != 0).take(count).count() < count
+    }
+
     pub fn add_work(&mut self, expansions: u64) {
         self.work += expansions;
     }

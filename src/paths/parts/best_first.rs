@@ -270,8 +270,9 @@ impl<P: Problem> BestFirst<P> {
             return tell(Err(Fate::Duplicate));
         }
         // A child that ties with its parent but for rounding must tie with it exactly.
-        let ties =
-            (priority <= node.priority.tie_limit()) & (node.priority <= priority.tie_limit());
+        let is_weighted = search.bounds.tolerance.weight.is_some();
+        let unrounded = if is_weighted { node.priority } else { sum_at_least(parent.g, parent.h) };
+        let ties = (priority <= unrounded.tie_limit()) & (unrounded <= priority.tie_limit());
         let priority = if ties { node.priority } else { priority };
 
         let Self { registry, open, .. } = self;

@@ -9,8 +9,11 @@ use std::any::type_name;
 use super::lesser;
 use super::options::Tolerance;
 use crate::control::Error;
-use crate::model::{Cost, is_gain, sum_at_least};
+use crate::model::{Cost, is_gain, rounded_over, sum_at_least};
 use crate::paths::Status;
+
+/// A threshold allows for the rounding of so many steps. Too much costs only a few nodes.
+const THRESHOLD_STEPS: f64 = 2048.0;
 
 #[derive(Clone, Copy)]
 pub struct Bounds<C> {
@@ -92,7 +95,7 @@ impl<C: Cost> Bounds<C> {
     #[inline(always)]
     pub fn set_threshold(&mut self, threshold: C) {
         (self.has_threshold, self.threshold, self.next_threshold) =
-            (true, threshold.tie_limit(), C::INFINITY);
+            (true, rounded_over(threshold, THRESHOLD_STEPS), C::INFINITY);
     }
 
     pub fn note_beyond_threshold(&mut self, priority: C) {
@@ -124,10 +127,11 @@ impl<C: Cost> Bounds<C> {
         cost < self.upper
     }
 
-    /// Notes that there is a solution at `cost`.
-    pub fn lower_upper(&mut self, cost: C) {
+    /// Notes that there is a solution at `cost`, of so many `steps`.
+    pub fn lower_upper(&mut self, cost: C, steps: u32) {
         if cost < self.upper {
-            self.upper = cost;
+            (self.upper, self.tolerance.steps) = (cost, steps);
+            let cost = rounded_over(cost, -f64::from(steps));
             let has_gap = self.tolerance.has_gap();
             self.plain_below = if has_gap { C::LEAST } else { lesser(self.plain_below, cost) };
             self.raise_lower(C::LEAST);
@@ -165,7 +169,7 @@ impl<C: Cost> Bounds<C> {
         self.next_threshold = lesser(self.next_threshold, other.next_threshold);
         self.lowest_overflow =
             self.lowest_overflow.into_iter().chain(other.lowest_overflow).reduce(lesser);
-        self.lower_upper(other.upper);
+        self.lower_upper(other.upper, other.tolerance.steps);
     }
 
     /// The status and the lower bound of a search that ran to its end.
@@ -179,7 +183,9 @@ impl<C: Cost> Bounds<C> {
             return Err(Error::CostOverflow { cost_type: type_name::<C>() });
         }
         Ok(match has_solution {
-            true if self.upper <= self.lower.tie_limit() => (Status::Optimal, self.upper),
+            true if self.upper <= rounded_over(self.lower, self.tolerance.steps.into()) => {
+                (Status::Optimal, self.upper)
+            }
             true => (Status::WithinGap, self.lower),
             false if self.lowest_overflow.is_some() || self.lower < C::INFINITY => {
                 (Status::AboveCeiling, self.lower)

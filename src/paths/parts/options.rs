@@ -1,7 +1,7 @@
 //! The options that say which solutions a caller will take.
 
 use crate::control::Error;
-use crate::model::{Cost, Problem, is_gain, is_nan, is_valid_step, sum_at_least};
+use crate::model::{Cost, Problem, is_gain, is_nan, is_valid_step, rounded_over, sum_at_least};
 use crate::paths::Solution;
 
 const MAX_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
@@ -19,6 +19,7 @@ impl<P: Problem> Default for Options<P> {
             relative_gap: None,
             weight: None,
             reopens: true,
+            steps: 0,
             purpose: Purpose::Solution,
         };
         Self { tolerance, known: None }
@@ -53,6 +54,8 @@ pub struct Tolerance<C> {
     /// Whether a cheaper way to an expanded state has it expanded again.
     pub reopens: bool,
     pub purpose: Purpose,
+    /// Those of the incumbent, whose rounding decides what ties with it.
+    pub steps: u32,
 }
 
 impl<C: Cost> Tolerance<C> {
@@ -95,8 +98,8 @@ impl<C: Cost> Tolerance<C> {
     #[inline]
     pub fn settles(&self, incumbent: C, bound: C) -> bool {
         match self.purpose {
-            Purpose::EverySolution => incumbent.tie_limit() < bound,
-            _ => incumbent <= bound.tie_limit(),
+            Purpose::EverySolution => rounded_over(incumbent, self.steps.into()) < bound,
+            _ => incumbent <= rounded_over(bound, self.steps.into()),
         }
     }
 
@@ -126,14 +129,23 @@ impl<C: Cost> Tolerance<C> {
 
     /// A node's place in the order of expansion: `g` + weight × `h`.
     ///
-    /// Any value from `f` to weight × `f` keeps the promise, so `f` itself stands in for one that
-    /// overflows.
+    /// Any value from `f` to weight × `f` keeps the promise, so about the highest cost stands in for
+    /// one that overflows.
     #[inline(always)]
     pub fn priority(&self, g: C, h: C, f: C) -> C {
         let Some(weight) = self.weight else { return f };
         (h.to_f64().and_then(|h| g.checked_add(C::from_f64(h * weight)?)))
-            .filter(|priority| *priority > f && *priority < C::INFINITY)
+            .filter(|priority| *priority < C::INFINITY)
+            .or_else(|| C::from_f64(C::INFINITY.to_f64()? * 0.99))
+            .filter(|priority| *priority > f && f < C::INFINITY)
             .unwrap_or(f)
+    }
+
+    /// Lowers the weight, which keeps its promise, until estimates like `h` can be told apart by it.
+    pub fn fit_weight(&mut self, h: C) {
+        let highest = C::INFINITY.to_f64().map_or(f64::MAX, |highest| highest.min(f32::MAX.into()));
+        let fitting = h.to_f64().map_or(f64::MAX, |h| highest / (2.0 * h.max(1.0)));
+        self.weight = self.weight.map(|weight| weight.min(fitting.max(1.0)));
     }
 
     /// The least that a solution can cost if it leads through a node of this priority or more.

@@ -98,11 +98,18 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
             }
         }
         search.bounds.raise_lower(if has_goal { P::Cost::LEAST } else { lowest_h });
-        search.bounds.raise_lowest_open(tolerance.priority(zero, lowest_h, lowest_h));
+        if lowest_h < P::Cost::INFINITY {
+            search.bounds.tolerance.fit_weight(lowest_h);
+        }
+        search.bounds.raise_lowest_open(search.bounds.tolerance.priority(zero, lowest_h, lowest_h));
         if let Some(known) = options.known.as_ref().filter(|_| !has_goal) {
             let replays = starts.iter().map(|start| known.replay(problem, start));
             let known = replays.reduce(Result::or).transpose()?;
             if let Some(known) = known.filter(|known| search.bounds.wants_solution(known.cost)) {
+                let owned: usize = known.states.iter().map(|state| search.heap_bytes(state)).sum();
+                search.meter.memory.claim_up_to(
+                    size_of_val(known.states()) + size_of_val(known.actions()) + owned,
+                );
                 search.adopt(known);
             }
         }
@@ -190,7 +197,8 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
     }
 
     fn announce(&mut self, cost: P::Cost) {
-        self.bounds.lower_upper(cost);
+        let steps = self.findings.progress.solution().map_or(0, |solution| solution.actions.len());
+        self.bounds.lower_upper(cost, steps as u32);
         self.findings.nearest = P::Cost::LEAST;
         self.findings.progress.so_far.lower_bound = self.bounds.lower();
         self.listener.improved(&mut self.findings.progress, &mut self.meter);

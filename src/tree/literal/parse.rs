@@ -1,5 +1,6 @@
 //! Reads a [`LiteralTree`] from nested lists.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use super::{LiteralNode, LiteralTree};
@@ -8,6 +9,8 @@ use crate::util::text::{numbered_lines, quoted};
 
 const MOST_BYTES: usize = 1 << 20;
 const MOST_NESTING: usize = 1000;
+const QUOTES: [char; 2] = ['\'', '"'];
+const EXAMPLE: &str = "write a tree like [[3,12],[2,4]], or with names like ['A',('b',3),('c',2)]";
 
 /// A line and a column, from 1.
 type Place = (usize, usize);
@@ -71,13 +74,14 @@ fn words(mut rest: &str) -> impl Iterator<Item = (usize, &str)> {
         next_column += piece.chars().count();
         Some((column, piece))
     });
-    pieces.filter(|(_, piece)| !piece.trim().is_empty())
+    // A lone quote is punctuation, as before a list in Lisp.
+    pieces.filter(|(_, piece)| !matches!(piece.trim(), "" | "'" | "\""))
 }
 
 #[derive(Default)]
 struct Reader {
-    /// By depth, each node's value and number of children.
-    levels: Vec<Vec<(Option<i32>, u32)>>,
+    /// By depth, each node's value, number of children and name.
+    levels: Vec<Vec<(Option<i32>, u32, Option<String>)>>,
     /// The bracket that will close each open list, and where it opened.
     open: Vec<(&'static str, Place)>,
     is_after_item: bool,
@@ -95,6 +99,7 @@ impl Reader {
                     Err(format!("expected `{closer}`, but found `{word}`"))
                 }
                 Some(_) if self.levels[self.open.len()].last().is_some_and(|node| node.1 > 0) => {
+                    self.make_named_leaf();
                     Ok(())
                 }
                 Some(_) => {
@@ -106,6 +111,21 @@ impl Reader {
                 "{} comes after the end of the tree; put brackets around it all",
                 quoted(word)
             )),
+            _ if word.len() > 2 && word.starts_with(QUOTES) && word.ends_with(QUOTES) => {
+                match self.open.len().checked_sub(1).and_then(|depth| self.levels[depth].last_mut())
+                {
+                    Some((None, 0, name @ None)) => {
+                        *name = Some(word[1..word.len() - 1].to_owned())
+                    }
+                    _ => {
+                        return Err(format!(
+                            "the name {} does not come first in a list; {EXAMPLE}",
+                            quoted(word)
+                        ));
+                    }
+                }
+                Ok(())
+            }
             "[" | "(" if self.open.len() == MOST_NESTING => {
                 Err(format!("the nesting is deeper than the limit of {MOST_NESTING}"))
             }
@@ -116,7 +136,7 @@ impl Reader {
             }
             _ => {
                 let value = word.parse().map_err(|_| {
-                    format!("{} is not a whole number that fits 32 bits", quoted(word))
+                    format!("{} is not a whole number that fits 32 bits; {EXAMPLE}", quoted(word))
                 })?;
                 self.add(Some(value));
                 Ok(())
@@ -124,20 +144,35 @@ impl Reader {
         }
     }
 
+    /// A name and one number, in the list that has just closed, are a leaf.
+    fn make_named_leaf(&mut self) {
+        if let [above, below, ..] = &mut self.levels[self.open.len()..]
+            && let Some((value, children @ 1, Some(_))) = above.last_mut()
+            && let Some((leaf, ..)) = below.pop_if(|child| child.0.is_some() && child.2.is_none())
+        {
+            (*value, *children) = (leaf, 0);
+        }
+    }
+
     fn add(&mut self, value: Option<i32>) {
         let depth = self.open.len();
         self.levels.resize(self.levels.len().max(depth + 1), Vec::new());
-        self.levels[depth].push((value, 0));
+        self.levels[depth].push((value, 0, None));
         if let Some(parent) = depth.checked_sub(1).and_then(|above| self.levels[above].last_mut()) {
             parent.1 += 1;
         }
     }
 
     fn into_tree(self) -> LiteralTree {
-        let mut tree = LiteralTree { nodes: Vec::new(), first_child: vec![1], first: Player::Max };
+        let mut tree = LiteralTree {
+            nodes: Vec::new(),
+            first_child: vec![1],
+            names: BTreeMap::new(),
+            first: Player::Max,
+        };
         let mut name = 0;
         for (depth, level) in self.levels.into_iter().enumerate() {
-            for (value, children) in level {
+            for (value, children, given_name) in level {
                 let index = tree.nodes.len();
                 tree.nodes.push(LiteralNode {
                     index: index as u32,
@@ -146,6 +181,7 @@ impl Reader {
                     value,
                 });
                 tree.first_child.push(tree.first_child[index] + children);
+                tree.names.extend(given_name.map(|name| (index as u32, name)));
                 name += u32::from(value.is_none());
             }
         }

@@ -1,6 +1,7 @@
 //! The examples, run as a user would run them.
 
 mod chess;
+mod files;
 mod games;
 mod optimise;
 mod puzzle;

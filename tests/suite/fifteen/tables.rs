@@ -93,3 +93,18 @@ fn a_file_that_is_not_right_is_refused_with_the_reason_and_left_alone() {
     forged[60..64].copy_from_slice(&checksum.to_le_bytes());
     assert!(refusal(&forged, goal, PatternSize::Standard).contains("describes no puzzle"));
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_a_link_the_mode_and_the_draft_of_another() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let (folder, goal) = (crate::scratch("link"), "1 2 3/4 5 0".parse().unwrap());
+    let [file, link, draft] = ["tables", "link", "tables.0.part"].map(|name| folder.join(name));
+    [&file, &draft].into_iter().for_each(|path| std::fs::write(path, "old").unwrap());
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("tables", &link).unwrap();
+    PatternDatabase::new(goal).save(&link).unwrap();
+    assert!(link.is_symlink() && PatternDatabase::load(&file, goal, PatternSize::Standard).is_ok());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(std::fs::read(draft).unwrap(), b"old");
+}

@@ -8,7 +8,7 @@ use spielbaum::{Error, Game, Limits, Minimax, Player, Solver, StopReason};
 
 use super::oracle::{FOR_EVER, Links, Oracle, check_line, choose, games, rank_of};
 use super::pins::lattice;
-use super::{Rules, alternating, end, max};
+use super::{Rules, Spot, alternating, end, max};
 use crate::seeded;
 
 const NONE: Limits = Limits::none();
@@ -141,4 +141,27 @@ fn the_depth_can_be_set_and_cleared() {
         (decision.depth(), decision.is_exact())
     });
     assert_eq!(found, [(2, false), (3, false), (6, true)]);
+}
+
+#[test]
+fn an_analysis_does_not_put_a_gain_off() {
+    let game = Rules::listed([max(&[0, 1]), Spot { estimate: 100, ..max(&[1]) }]);
+    let analysis = game.alpha_beta().with_depth(4).analyse(&0, &Limits::none()).unwrap();
+    assert_eq!((analysis.best_move(), analysis.moves()[0].score().value()), (Some(&1), 100));
+}
+
+#[test]
+fn the_moves_of_an_analysis_count_as_memory() {
+    let game =
+        Rules::new(|state| if state == 0 { max(&Vec::from_iter(1..20_000)) } else { end(0) });
+    let analysis = game.alpha_beta().analyse(&0, &Limits::none().with_memory(1 << 20)).unwrap();
+    assert_eq!(analysis.stopped(), Some(spielbaum::StopReason::Memory));
+}
+
+#[test]
+fn a_small_drawn_game_with_cycles_takes_little_memory() {
+    let game = Rules::new(|state| super::alternating(state, &[(state + 1) % 60, (state + 7) % 60]));
+    let decision = game.alpha_beta().search(&0, &Limits::none().with_nodes(20_000_000)).unwrap();
+    assert!(decision.stopped().is_none() && !decision.is_exact() && decision.line().len() < 5000);
+    assert!(decision.stats().peak_memory() < 16 << 20);
 }

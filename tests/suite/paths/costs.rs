@@ -217,3 +217,40 @@ fn a_relative_gap_is_not_met_by_rounding() {
         assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 1 << 60));
     }
 }
+
+#[test]
+fn the_rounding_of_a_long_path_is_no_reason_to_search_on() {
+    let field = |side: u64| {
+        let edges = move |cell| {
+            [
+                (cell % side + 1 < side).then_some(cell + 1),
+                (cell / side + 1 < side).then_some(cell + side),
+            ]
+        };
+        Graph::new(side * side - 1, move |cell| {
+            edges(cell).into_iter().flatten().map(|to| (to, 0.1_f32)).collect()
+        })
+        .estimated(move |cell| (2 * side - 2 - cell % side - cell / side) as f32 * 0.1)
+    };
+    for engine in ENGINES.into_iter().filter(|engine| engine.threads() == 1) {
+        let report = engine.solve(&field(70), &Limits::none().with_nodes(300)).unwrap();
+        assert_eq!(report.status(), Status::Optimal, "{engine:?}");
+    }
+    let large = field(300);
+    check::heuristic(&large, |&cell: &u64| (large.estimate)(cell), &0, 100_000).assert_ok();
+}
+
+#[test]
+fn however_large_a_weight_the_search_is_greedy() {
+    use spielbaum::fifteen::{Board, Manhattan, Puzzle};
+    let (start, goal) =
+        ("15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2".parse().unwrap(), Board::default());
+    for weight in [1e8, 1e9, 1e300] {
+        let mut engine =
+            LeastCost::new(Puzzle::new(goal), Manhattan::new(goal)).with_weight(weight);
+        assert_eq!(
+            engine.solve(&start, &Limits::none().with_nodes(10_000)).unwrap().status(),
+            Status::WithinGap
+        );
+    }
+}

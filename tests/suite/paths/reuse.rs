@@ -80,3 +80,15 @@ fn no_thread_delays_the_answer_by_freeing_its_table() {
     let expanded = engine.solve(&start, &Limits::none()).unwrap().stats().expanded();
     assert!(Arc::strong_count(&start.1) as u64 > expanded);
 }
+
+#[test]
+fn a_known_solution_counts_as_memory_and_progress_prints_nothing_false() {
+    let line = super::Graph::new(9999, |state| vec![(state + 1, 1_u32)]);
+    let engine = IdaStar::new(&line, Zero).with_known_solution((1..10_000).map(|to| (0, to, 1)));
+    let mut printed = String::new();
+    let limits = Limits::none().with_memory(100_000).with_nodes(50);
+    let report =
+        { engine }.solve_with(&0, &limits, |progress| printed += &format!("{progress:?}")).unwrap();
+    assert!(report.status() == Status::Stopped(StopReason::Memory) && report.solution().is_some());
+    assert!(printed.contains("Progress") && !printed.contains("Unsolvable"));
+}
