@@ -45,7 +45,8 @@ impl SolversKalah {
             (Player::Max, [max, min]) => (1, [max, min]),
             (Player::Min, [max, min]) => (-1, [min, max]),
         };
-        // Numbers the endings without gaps, by the seeds in the first pit, the first two, and so on.
+        // Numbers the endings without gaps, by the seeds in the first pit, the first two, and so
+        // on.
         let (mut seeds, mut number) = (0, 0);
         for (&pit, ways) in own[..self.kalah.holes].iter().chain(other).zip(&self.ways) {
             seeds += usize::from(pit);

@@ -96,7 +96,8 @@ impl Options {
         Ok(self.in_a_row.map_or(Ok(shape), |in_a_row| shape.with_in_a_row(in_a_row))?)
     }
 
-    /// In the library X always begins, so a game that O began has its marks swapped going in and out.
+    /// In the library X always begins, so a game that O began has its marks swapped going in and
+    /// out.
     pub fn is_swapped(&self) -> bool {
         self.first == Some(First::O)
     }
@@ -146,8 +147,8 @@ impl Options {
     }
 }
 
-/// `text` with X for O and O for X, in the words that have `marks` and no other letters. A size such
-/// as `5x4`, and a number such as `10`, stay.
+/// `text` with X for O and O for X, in the words that have `marks` and no other letters. A size
+/// such as `5x4`, and a number such as `10`, stay.
 fn swapped(text: &str, marks: &str) -> String {
     let swap = |word: &str| {
         let has_other_letters = word.contains(|letter: char| {

@@ -122,8 +122,8 @@ impl<G: Game> Match<G> {
         Self { repetition_limit: times, ..self }
     }
 
-    /// Seeds the dice of a game with chance; the default is 0. Both games of an opening get the same
-    /// random numbers, so that much of the luck cancels. For more games, repeat an opening.
+    /// Seeds the dice of a game with chance; the default is 0. Both games of an opening get the
+    /// same random numbers, so that much of the luck cancels. For more games, repeat an opening.
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }

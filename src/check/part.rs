@@ -61,8 +61,8 @@ impl<P: Problem> Part<P> {
         part
     }
 
-    /// The true cost from a state, or a bound above `ceiling`, if a short search can tell. It trusts
-    /// nothing but the rules, and may leave the part.
+    /// The true cost from a state, or a bound above `ceiling`, if a short search can tell. It
+    /// trusts nothing but the rules, and may leave the part.
     pub fn true_cost(&self, problem: &P, index: usize, ceiling: P::Cost) -> Option<P::Cost> {
         let steps = |state: &P::State| {
             problem

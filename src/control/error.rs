@@ -30,7 +30,8 @@ pub enum Error {
     )]
     NanEstimate,
 
-    /// A path was dropped because its cost did not fit the cost type, and it may have been the best.
+    /// A path was dropped because its cost did not fit the cost type, and it may have been the
+    /// best.
     #[error(
         "the cost of a path overflowed `{cost_type}`, which may have hidden the best solution; \
          use a wider cost type"
@@ -93,7 +94,8 @@ pub enum Error {
         ply: usize,
     },
 
-    /// [`Reversible::predecessors`](crate::Reversible::predecessors) gave a step that no action takes.
+    /// [`Reversible::predecessors`](crate::Reversible::predecessors) gave a step that no action
+    /// takes.
     #[error(
         "`predecessors` gives a step of cost {cost} that no action takes; make it the reverse of \
          `apply`, and let `check::predecessors` find the state"
@@ -111,7 +113,8 @@ pub enum Error {
     )]
     ChancePosition,
 
-    /// [`Game::odds`](crate::Game::odds), or the weights of a playout, cannot be made probabilities.
+    /// [`Game::odds`](crate::Game::odds), or the weights of a playout, cannot be made
+    /// probabilities.
     #[error("`{source_name}` {fault}; give finite numbers of zero or more, and one above zero")]
     #[non_exhaustive]
     BadOdds {

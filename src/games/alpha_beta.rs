@@ -211,8 +211,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     ///
     /// # Errors
     ///
-    /// [`Error::NoMoves`] for a position with no moves and no pay-off, [`Error::ChancePosition`], or
-    /// an invalid option.
+    /// [`Error::NoMoves`] for a position with no moves and no pay-off, [`Error::ChancePosition`],
+    /// or an invalid option.
     pub fn search(
         &mut self,
         state: &G::State,

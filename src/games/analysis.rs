@@ -26,8 +26,8 @@ impl<Move> Analysis<Move> {
         &self.moves
     }
 
-    /// A move that is best for the side to move: of equal ones, that which was best at less depth, so
-    /// that a gain is not put off for ever. An analysis that was stored gives the first.
+    /// A move that is best for the side to move: of equal ones, that which was best at less depth,
+    /// so that a gain is not put off for ever. An analysis that was stored gives the first.
     #[must_use]
     pub fn best(&self) -> Option<&ScoredMove<Move>> {
         let player = self.to_move?;
@@ -73,7 +73,8 @@ impl<Move> Analysis<Move> {
     }
 }
 
-/// The place of the move that wins a tie. It is no part of the stored form, and so none of equality.
+/// The place of the move that wins a tie. It is no part of the stored form, and so none of
+/// equality.
 #[derive(Clone, Copy, Debug, Default, Eq)]
 pub(super) struct Favourite(pub(super) usize);
 

@@ -17,12 +17,13 @@ use crate::model::{Game, Heuristic, Player};
 
 const DEFAULT_TABLE_SIZE: usize = 64 << 20;
 
-/// The engine for games with chance: minimax, in which a chance position is worth the average of its
-/// outcomes, by their odds. A game of one player just never has Min to move.
+/// The engine for games with chance: minimax, in which a chance position is worth the average of
+/// its outcomes, by their odds. A game of one player just never has Min to move.
 ///
 /// It deepens until a limit stops it, keeps a table, and cuts at chance positions too, as far as
 /// [`Game::payoff_range`] allows (*Star1*). At any depth it gives the plain algorithm's value for
-/// every move. The estimate predicts the pay-off, and each position's value is clamped to its range.
+/// every move. The estimate predicts the pay-off, and each position's value is clamped to its
+/// range.
 ///
 /// ```
 /// use spielbaum::{Expectimax, Game, Limits, Player, Zero};
@@ -72,8 +73,9 @@ impl<G: Game, H: Heuristic<G::State, f64>> Expectimax<G, H> {
         Self { passes: Passes::new(Rules { game, heuristic }, DEFAULT_TABLE_SIZE), depth: None }
     }
 
-    /// Looks at most `plies` moves ahead, those of chance included. Without this it deepens until the
-    /// value is exact or a limit is reached, which in a game that can go on for ever may be never.
+    /// Looks at most `plies` moves ahead, those of chance included. Without this it deepens until
+    /// the value is exact or a limit is reached, which in a game that can go on for ever may be
+    /// never.
     #[must_use]
     pub fn with_depth(self, plies: u32) -> Self {
         Self { depth: Some(plies), ..self }

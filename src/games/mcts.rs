@@ -23,7 +23,8 @@ const DEFAULT_TREE_SIZE: usize = 256 << 20;
 /// proves bounds on the value, and stops once they meet. Against an opponent, it plays nothing that
 /// could be worse than a win in one.
 ///
-/// Keep one engine for a whole game: it finds the new position in its tree, and keeps what is below.
+/// Keep one engine for a whole game: it finds the new position in its tree, and keeps what is
+/// below.
 ///
 /// ```
 /// use spielbaum::tictactoe::{Board, TicTacToe};
@@ -111,9 +112,9 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
         Self { seed, workers: Vec::new(), ..self }
     }
 
-    /// Also judges a move by the playouts in which it came later (*RAVE*). That is far stronger where
-    /// a move is worth much the same whenever it is made, as in Hex or Go, and weaker elsewhere. Moves
-    /// are known by their `Hash`. The default is off.
+    /// Also judges a move by the playouts in which it came later (*RAVE*). That is far stronger
+    /// where a move is worth much the same whenever it is made, as in Hex or Go, and weaker
+    /// elsewhere. Moves are known by their `Hash`. The default is off.
     #[must_use]
     pub fn with_rave(mut self, has_rave: bool) -> Self {
         self.rules.has_rave = has_rave;
@@ -155,7 +156,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
         self
     }
 
-    /// Lets the tree grow to at most `bytes`; the default is 256 MiB. The playouts go on when it is full.
+    /// Lets the tree grow to at most `bytes`; the default is 256 MiB. The playouts go on when it is
+    /// full.
     #[must_use]
     pub fn with_tree_size(self, bytes: usize) -> Self {
         Self { tree_size: bytes, ..self }
@@ -163,8 +165,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
 
     /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
     ///
-    /// Each grows a tree of its own, in a share of the memory, and the answer adds them up. Progress
-    /// and pictures show that of the calling thread.
+    /// Each grows a tree of its own, in a share of the memory, and the answer adds them up.
+    /// Progress and pictures show that of the calling thread.
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self
     where
@@ -188,9 +190,10 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
     ///
     /// # Errors
     ///
-    /// [`Error::NeedsLimit`] if only a proof could end the search, and there is none by the time that
-    /// the tree is full or 2²⁶ moves are played. Also [`Error::NoMoves`], [`Error::BadOdds`],
-    /// [`Error::NanEstimate`], [`Error::WrongPayoffRange`] for an empty range, or an invalid option.
+    /// [`Error::NeedsLimit`] if only a proof could end the search, and there is none by the time
+    /// that the tree is full or 2²⁶ moves are played. Also [`Error::NoMoves`], [`Error::BadOdds`],
+    /// [`Error::NanEstimate`], [`Error::WrongPayoffRange`] for an empty range, or an invalid
+    /// option.
     pub fn search(
         &mut self,
         state: &G::State,

@@ -156,7 +156,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Minimax<G, H> {
         observer: &mut impl GameObserver<G>,
     ) -> Result<Decision<G::Move>, Error> {
         let (meter, ply_bytes) = (Meter::new(limits), ply_bytes(&self.game, state));
-        // The textbook estimates only leaves, so the root is asked only if its estimate may be shown.
+        // The textbook estimates only leaves, so the root is asked only if its estimate may be
+        // shown.
         let may_show_root = meter.is_limited() || listener.is_listening() || self.depth == Some(0);
         let estimate = || if may_show_root { self.heuristic.estimate(state) } else { 0 };
         let mut fallback =

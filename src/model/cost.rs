@@ -102,7 +102,8 @@ pub(crate) fn is_gain<C: Cost>() -> bool {
     C::LEAST < C::ZERO
 }
 
-/// Whether any part of `cost` is NaN. A comparison with another would stop at a tuple's first field.
+/// Whether any part of `cost` is NaN. A comparison with another would stop at a tuple's first
+/// field.
 #[inline(always)]
 pub(crate) fn is_nan<C: Cost>(cost: C) -> bool {
     cost.partial_cmp(&cost).is_none()
@@ -114,8 +115,8 @@ pub(crate) fn is_valid_step<C: Cost>(step: C) -> bool {
     !is_nan(step) && if is_gain::<C>() { step > C::LEAST } else { step >= C::ZERO }
 }
 
-/// `cost`, moved by the rounding that sums of so many `steps` can gather: up, or for a negative number,
-/// down. A type's own tolerance covers sixteen.
+/// `cost`, moved by the rounding that sums of so many `steps` can gather: up, or for a negative
+/// number, down. A type's own tolerance covers sixteen.
 #[inline]
 pub(crate) fn rounded_over<C: Cost>(cost: C, steps: f64) -> C {
     let limit = cost.tie_limit();

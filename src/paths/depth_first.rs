@@ -46,7 +46,8 @@ fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// It follows the child with the lowest cost so far + estimate, and drops every node that cannot
 /// beat the best solution so far. It suits problems in which every path soon ends, such as tours,
 /// schedules and packings. Elsewhere its first solution can be long in coming: give it a ceiling
-/// where paths can be very long, and a [table](Self::with_table_size) where many lead to each state.
+/// where paths can be very long, and a [table](Self::with_table_size) where many lead to each
+/// state.
 ///
 /// ```
 /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};

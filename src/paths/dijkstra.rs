@@ -45,8 +45,8 @@ impl<P: Problem> Dijkstra<P> {
         self
     }
 
-    /// Finds each state's distance from the nearest of `starts`, which are all taken first, whatever
-    /// the limits.
+    /// Finds each state's distance from the nearest of `starts`, which are all taken first,
+    /// whatever the limits.
     ///
     /// # Errors
     ///

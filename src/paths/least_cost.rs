@@ -123,7 +123,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
         self.solve_from_with(starts, limits, |_| {})
     }
 
-    /// [`solve_from`](Self::solve_from), telling `progress` of each better solution and of the bound.
+    /// [`solve_from`](Self::solve_from), telling `progress` of each better solution and of the
+    /// bound.
     ///
     /// # Errors
     ///
@@ -155,8 +156,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
     }
 
     /// With `true`, a search that finds no solution gives the way to the nearest state that it can
-    /// reach, as its [`partial_path`](crate::Report::partial_path): the one with the lowest estimate,
-    /// and of those the cheapest. There is none if the start is that state.
+    /// reach, as its [`partial_path`](crate::Report::partial_path): the one with the lowest
+    /// estimate, and of those the cheapest. There is none if the start is that state.
     ///
     /// The search then ignores `is_unsolvable`, `action_bound`, `state_key` and `dominates`, which
     /// speak only of goals. It still stays out of dead ends, and below a ceiling.

@@ -173,8 +173,8 @@ impl<'a, G: Game> GameRecorder<'a, G> {
         tree
     }
 
-    /// The first nodes of a depth-first search would show only one corner of the tree. So it keeps as
-    /// many whole plies as fit, or else the first nodes of the first.
+    /// The first nodes of a depth-first search would show only one corner of the tree. So it keeps
+    /// as many whole plies as fit, or else the first nodes of the first.
     fn keep_whole_plies(&mut self) {
         let mut depths: Vec<_> = self.tree.nodes.iter().map(|node| node.depth).collect();
         if depths.len() <= self.caps.max_nodes.max(1) {
@@ -204,7 +204,8 @@ impl<'a, G: Game> GameRecorder<'a, G> {
     }
 }
 
-/// Engines never ask whose turn it is in a finished game or a chance position, and so neither does this.
+/// Engines never ask whose turn it is in a finished game or a chance position, and so neither does
+/// this.
 pub(super) fn to_move<G: Game>(game: &G, state: &G::State) -> Option<Player> {
     (game.payoff(state).is_none() && !game.is_chance(state)).then(|| game.to_move(state))
 }

@@ -24,7 +24,8 @@ pub use path::PathNote;
 /// was left out.
 ///
 /// The default is 1,000 nodes at any depth. A least-cost tree keeps the nodes that were made
-/// first. A minimax tree keeps whole plies, as many as fit, and a Monte Carlo tree the most visited.
+/// first. A minimax tree keeps whole plies, as many as fit, and a Monte Carlo tree the most
+/// visited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Recording {

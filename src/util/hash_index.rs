@@ -210,8 +210,9 @@ impl HashIndex {
             + self.directory.len() * size_of::<u32>()
     }
 
-    /// Empties one segment, and says whether any is left to do; until none is, the index is fit only
-    /// for this. One that was little used is freed instead, so that emptying costs in step with use.
+    /// Empties one segment, and says whether any is left to do; until none is, the index is fit
+    /// only for this. One that was little used is freed instead, so that emptying costs in step
+    /// with use.
     pub(crate) fn empty_segment(&mut self, memory: &mut Memory) -> bool {
         let is_sparse = |Segment { slots, room, depth }: &Segment| {
             Segment::capacity(slots.len(), *depth) - room < slots.len() / 128

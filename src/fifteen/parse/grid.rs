@@ -5,7 +5,8 @@ use crate::fifteen::error::Fault;
 use crate::fifteen::{Board, BoardError, Shape};
 use crate::util::text::quoted;
 
-/// Where a seventeenth number stands: an instance's own in front, or its solution's length at the back.
+/// Where a seventeenth number stands: an instance's own in front, or its solution's length at the
+/// back.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum End {
     Front,
@@ -84,7 +85,8 @@ fn tiles_only(rows: &[Row<'_>], extra: End) -> Result<Board, BoardError> {
     })
 }
 
-/// The rows' cells, without a number at the `extra` end or a bar that only opens or closes every row.
+/// The rows' cells, without a number at the `extra` end or a bar that only opens or closes every
+/// row.
 fn without_extras<'a, 'text>(
     rows: &'a [Row<'text>],
     extra: End,

@@ -49,7 +49,8 @@ impl Layout {
 
     /// The set and the order of a placement that is given as four bits a tile: its spot.
     ///
-    /// The order is the sum over the tiles `i` of `i! ×` the number of earlier tiles at lower spots.
+    /// The order is the sum over the tiles `i` of `i! ×` the number of earlier tiles at lower
+    /// spots.
     #[inline(always)]
     pub(super) fn set_and_order(&self, spots: u64) -> (u16, usize) {
         const FACTORIALS: [usize; 8] = [1, 1, 2, 6, 24, 120, 720, 5040];

@@ -1,5 +1,6 @@
 //! Which tiles go together. Tiles that end up close to each other get in each other's way most,
-//! so each group is a compact part of the goal. Other 6-6-3 partitions cost up to six times the nodes.
+//! so each group is a compact part of the goal. Other 6-6-3 partitions cost up to six times the
+//! nodes.
 
 use super::PatternSize;
 use crate::fifteen::Board;

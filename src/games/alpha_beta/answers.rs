@@ -89,8 +89,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         }
     }
 
-    /// Scores the `count` best of the moves in `only`, or of all if that is `None`. With no count it
-    /// scores each, and keeps their order.
+    /// Scores the `count` best of the moves in `only`, or of all if that is `None`. With no count
+    /// it scores each, and keeps their order.
     pub fn analyse(
         &mut self,
         (only, count): (Option<&[G::Move]>, Option<usize>),

@@ -62,8 +62,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         Ok(())
     }
 
-    /// Whether a search with no set depth has come far deeper than the game has positions, and so can
-    /// only go round its cycles once more. A table that is mostly empty has lost next to none of them.
+    /// Whether a search with no set depth has come far deeper than the game has positions, and so
+    /// can only go round its cycles once more. A table that is mostly empty has lost next to none
+    /// of them.
     fn is_going_round(&self, depth: u32) -> bool {
         let has_fewer_than = |count| self.passes.shared.table.is_sparse_with_fewer_than(count);
         self.max_depth.is_none() && depth >= 1024 && has_fewer_than(depth as usize / 8)

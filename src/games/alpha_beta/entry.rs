@@ -85,7 +85,8 @@ impl Entry {
         self.table_move().filter(|_| is_win).map(|place| (place, self.lower.score))
     }
 
-    /// A table cut-off: a bound from a search of at least `depth` plies that puts the position outside `window`.
+    /// A table cut-off: a bound from a search of at least `depth` plies that puts the position
+    /// outside `window`.
     #[inline(always)]
     pub fn cut_off(self, window: Window, depth: u32, ply: u32) -> Option<Value> {
         let Self { lower, upper, .. } = self;

@@ -50,7 +50,8 @@ impl Window {
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
     pub score: Score,
-    /// [`PROVEN_LOWER`] and [`PROVEN_UPPER`]. In one word, a value is passed and negated without a stall.
+    /// [`PROVEN_LOWER`] and [`PROVEN_UPPER`]. In one word, a value is passed and negated without a
+    /// stall.
     proofs: u64,
 }
 

@@ -1,7 +1,7 @@
 //! Expectimax with alpha-beta cuts, and Ballard's Star1 cuts at chance positions.
 //!
-//! Values are from Max's side. One at or below alpha is only an upper bound, and one at or above beta
-//! only a lower bound.
+//! Values are from Max's side. One at or below alpha is only an upper bound, and one at or above
+//! beta only a lower bound.
 
 use super::entry::Known;
 use crate::control::{Error, Halt, Meter, OnPoll, Recursion, StackGuard};
@@ -58,8 +58,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Searcher<'_, G, H> {
         Ok(value)
     }
 
-    /// The best child for the side to move, and its place if it is within the window or cuts. The move
-    /// at the place `first` is tried first.
+    /// The best child for the side to move, and its place if it is within the window or cuts. The
+    /// move at the place `first` is tried first.
     fn choose(
         &mut self,
         state: &G::State,

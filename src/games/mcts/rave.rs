@@ -1,5 +1,6 @@
-//! Rapid action value estimation (RAVE): a move gets credit for every playout in which its side made
-//! it at any later time (*all moves as first*). That says much of a move long before it is tried.
+//! Rapid action value estimation (RAVE): a move gets credit for every playout in which its side
+//! made it at any later time (*all moves as first*). That says much of a move long before it is
+//! tried.
 
 use crate::games::parts::move_history::MoveKey;
 use crate::util::{Memory, OutOfMemory};

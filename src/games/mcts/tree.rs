@@ -1,10 +1,10 @@
 //! The tree of a Monte Carlo search: what is known of each move, as a mean and as proven bounds.
 //!
-//! A node stands for a move, and holds no position, since a descent plays its way down. A position's
-//! moves lie side by side. Only a node that is expanded or over has a [`Branch`].
+//! A node stands for a move, and holds no position, since a descent plays its way down. A
+//! position's moves lie side by side. Only a node that is expanded or over has a [`Branch`].
 //!
-//! A node's value is its mean, clamped to its bounds, and a parent counts all of a child's visits at
-//! that value. So a proof also corrects what the playouts before it had suggested.
+//! A node's value is its mean, clamped to its bounds, and a parent counts all of a child's visits
+//! at that value. So a proof also corrects what the playouts before it had suggested.
 
 use std::ops::Range;
 

@@ -119,7 +119,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Simulator<'_, G, H> {
         Ok(())
     }
 
-    /// Plays at random until the game ends or the plies run out, and gives the pay-off or the estimate.
+    /// Plays at random until the game ends or the plies run out, and gives the pay-off or the
+    /// estimate.
     fn play_out(&mut self, mut state: G::State) -> Result<f64, Halt> {
         let Rules { game, heuristic, playout_plies, .. } = self.rules;
         for played in 0..*playout_plies {

@@ -3,8 +3,8 @@
 use crate::control::{Stats, StopReason};
 use crate::games::Verdict;
 
-/// A position's pay-off, and a line of best play from it. [`Solver::solve_line`](crate::Solver::solve_line)
-/// makes it.
+/// A position's pay-off, and a line of best play from it.
+/// [`Solver::solve_line`](crate::Solver::solve_line) makes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

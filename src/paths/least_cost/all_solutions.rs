@@ -107,8 +107,8 @@ impl<State: Clone, Action: Clone, C: Cost> AllSolutions<State, Action, C> {
         self.graph.count
     }
 
-    /// Each state from which, reached at its least cost, the optimum can be had. Those are the states
-    /// on any of the solutions, and on any cycle of free steps that touches one.
+    /// Each state from which, reached at its least cost, the optimum can be had. Those are the
+    /// states on any of the solutions, and on any cycle of free steps that touches one.
     pub fn states(&self) -> impl Iterator<Item = &State> {
         self.graph.states.iter().map(|(state, _)| state)
     }

@@ -56,7 +56,8 @@ impl<P: Problem> BestFirst<P> {
         }
     }
 
-    /// Drops the last search, as far as the limits allow. Call before the meter has counted anything.
+    /// Drops the last search, as far as the limits allow. Call before the meter has counted
+    /// anything.
     pub fn begin_call(&mut self, problem: &P, meter: &mut Meter) -> Result<(), Halt> {
         self.registry.begin_call(problem, meter)?;
         *self = Self::on(std::mem::replace(&mut self.registry, Registry::new()));
@@ -204,8 +205,8 @@ impl<P: Problem> BestFirst<P> {
         Ok(())
     }
 
-    /// A step straight back is dropped as a duplicate anyway. Testing for it first does not pay where
-    /// duplicates are cheap to find, or where a large search has not met one.
+    /// A step straight back is dropped as a duplicate anyway. Testing for it first does not pay
+    /// where duplicates are cheap to find, or where a large search has not met one.
     #[inline(always)]
     fn pays_to_look_back(&self, problem: &P, state: &P::State) -> bool {
         problem.state_index(state).is_none()

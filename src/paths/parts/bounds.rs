@@ -104,7 +104,8 @@ impl<C: Cost> Bounds<C> {
         }
     }
 
-    /// Notes that a path is dropped since `g` + `term` is infinite. Unless `term` is, it overflowed.
+    /// Notes that a path is dropped since `g` + `term` is infinite. Unless `term` is, it
+    /// overflowed.
     #[cold]
     pub fn note_infinite_sum(&mut self, g: C, term: C) {
         if term < C::INFINITY {

@@ -2,7 +2,7 @@
 //!
 //! | Part | Job |
 //! |---|---|
-//! | [`options`], [`observer`] | what the caller will accept, and who watches |
+//! | [`options`], [`builders`], [`observer`] | what the caller will accept, and who watches |
 //! | [`goalless`] | a problem without its goals, for the searches that need none |
 //! | [`bounds`] | the incumbent's cost and the lower bound, as plain data |
 //! | [`findings`] | the incumbent and the partial path, traced from an engine's nodes |
@@ -15,6 +15,7 @@
 
 mod best_first;
 mod bounds;
+mod builders;
 mod findings;
 mod goalless;
 mod observer;
@@ -28,10 +29,11 @@ mod successors;
 mod work_sharing;
 mod worker;
 
+pub(super) use self::builders::option_builders;
 pub(super) use self::findings::{Ancestor, Ancestors, Findings, UNSTAMPED};
 pub(super) use self::goalless::Goalless;
 pub use self::observer::{Fate, PathObserver};
-pub(super) use self::options::{KnownSolution, Options, Purpose, Tolerance, option_builders};
+pub(super) use self::options::{KnownSolution, Options, Purpose, Tolerance};
 pub(super) use self::stack::{OpenNode, OpenNodes, Stack};
 pub(super) use self::{best_first::BestFirst, bounds::Bounds, open_list::Entry};
 pub(super) use self::{

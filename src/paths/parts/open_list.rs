@@ -63,8 +63,8 @@ impl<C: Cost> PartialOrd for Entry<C> {
 }
 
 pub struct OpenList<C> {
-    /// Sorted, the first last. It takes the radix heap's bin whose turn has come, and each node that
-    /// goes before all of that, as in a run of ties that leads straight down.
+    /// Sorted, the first last. It takes the radix heap's bin whose turn has come, and each node
+    /// that goes before all of that, as in a run of ties that leads straight down.
     run: Vec<Entry<C>>,
     heap: BinaryHeap<Entry<C>>,
     buckets: Buckets<C>,
@@ -124,8 +124,8 @@ impl<C: Cost> OpenList<C> {
         Ok(())
     }
 
-    /// Takes the first node, unless its priority is above `max`. After a halt, nothing may be pushed
-    /// until a call of this has succeeded.
+    /// Takes the first node, unless its priority is above `max`. After a halt, nothing may be
+    /// pushed until a call of this has succeeded.
     #[inline(always)]
     pub fn pop(
         &mut self,

@@ -107,7 +107,8 @@ impl<C: Cost> Tolerance<C> {
         self.ceiling.is_some_and(|ceiling| cost > ceiling.tie_limit())
     }
 
-    /// Whether a solution that costs `incumbent` is good enough, if no other costs less than `bound`.
+    /// Whether a solution that costs `incumbent` is good enough, if no other costs less than
+    /// `bound`.
     #[inline]
     pub fn accepts(&self, incumbent: C, bound: C) -> bool {
         let within_absolute = |gap| match gap < C::ZERO {
@@ -129,8 +130,8 @@ impl<C: Cost> Tolerance<C> {
 
     /// A node's place in the order of expansion: `g` + weight × `h`.
     ///
-    /// Any value from `f` to weight × `f` keeps the promise, so about the highest cost stands in for
-    /// one that overflows.
+    /// Any value from `f` to weight × `f` keeps the promise, so about the highest cost stands in
+    /// for one that overflows.
     #[inline(always)]
     pub fn priority(&self, g: C, h: C, f: C) -> C {
         let Some(weight) = self.weight else { return f };
@@ -141,7 +142,8 @@ impl<C: Cost> Tolerance<C> {
             .unwrap_or(f)
     }
 
-    /// Lowers the weight, which keeps its promise, until estimates like `h` can be told apart by it.
+    /// Lowers the weight, which keeps its promise, until estimates like `h` can be told apart by
+    /// it.
     pub fn fit_weight(&mut self, h: C) {
         let highest = C::INFINITY.to_f64().map_or(f64::MAX, |highest| highest.min(f32::MAX.into()));
         let fitting = h.to_f64().map_or(f64::MAX, |h| highest / (2.0 * h.max(1.0)));
@@ -210,105 +212,3 @@ pub fn check_step<C: Cost>(step: C) -> Result<(), Error> {
 fn invalid(option: &'static str, reason: String) -> Error {
     Error::InvalidOption { option, reason }
 }
-
-/// The methods that engines have in common: all of them, the depth-first ones, and those that
-/// take a weight.
-macro_rules! option_builders {
-    () => {
-        /// Looks only for solutions that cost `ceiling` or less. If there is none, the status is
-        /// [`AboveCeiling`](crate::Status::AboveCeiling), or
-        /// [`Unsolvable`](crate::Status::Unsolvable) if the ceiling turned out to hide nothing.
-        #[must_use]
-        pub fn with_ceiling(mut self, ceiling: P::Cost) -> Self {
-            self.options.tolerance.ceiling = Some(ceiling);
-            self
-        }
-
-        /// Starts from a solution that you already have, and searches only for better ones.
-        ///
-        /// Each call first replays `actions` from its start, whatever the limits. It is an error
-        /// if they do not lead to a goal.
-        #[must_use]
-        pub fn with_known_solution(mut self, actions: impl IntoIterator<Item = P::Action>) -> Self
-        where
-            P::Action: PartialEq,
-        {
-            let actions = actions.into_iter().collect();
-            self.options.known =
-                Some(super::parts::KnownSolution { actions, is_same: PartialEq::eq });
-            self
-        }
-
-        /// Stops as [`WithinGap`](crate::Status::WithinGap) once a solution costs at most
-        /// `lower_bound + gap`. If the two have met by then, the status is still `Optimal`.
-        ///
-        /// With several gaps, or a gap and a weight, meeting any one is enough.
-        #[must_use]
-        pub fn with_absolute_gap(mut self, gap: P::Cost) -> Self {
-            self.options.tolerance.absolute_gap = Some(gap);
-            self
-        }
-
-        /// Like [`with_absolute_gap`](Self::with_absolute_gap), for a cost of at most
-        /// `lower_bound × (1 + gap)`: 0.01 asks for a solution within 1% of the optimum.
-        #[must_use]
-        pub fn with_relative_gap(mut self, gap: f64) -> Self {
-            self.options.tolerance.relative_gap = Some(gap);
-            self
-        }
-
-        /// The problem that this engine was given.
-        pub fn problem(&self) -> &P {
-            &self.model.problem
-        }
-
-        /// The problem, to change it between calls, as for a new goal. The engine keeps its buffers.
-        pub fn problem_mut(&mut self) -> &mut P {
-            &mut self.model_mut().problem
-        }
-
-        /// The heuristic, to change it between calls.
-        pub fn heuristic_mut(&mut self) -> &mut H {
-            &mut self.model_mut().heuristic
-        }
-    };
-    (workers) => {
-        fn model_mut(&mut self) -> &mut super::parts::Model<P, H> {
-            &mut self.model
-        }
-
-        /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
-        ///
-        /// An optimal cost is the same as on one thread. The counts, and which of several equally
-        /// good solutions comes back, vary from run to run. Each thread has a share of the table.
-        #[must_use]
-        pub fn with_threads(mut self, threads: usize) -> Self
-        where
-            P: Problem<State: Send + Sync, Action: Send + Sync, Cost: Send + Sync> + Sync,
-            H: Sync,
-        {
-            self.workers.threads = crate::control::Threads::new(threads);
-            self
-        }
-
-        /// Frees the path and the table of the last search. They are otherwise held until the next, so
-        /// that freeing them never delays an answer.
-        pub fn clear(&mut self) {
-            self.workers = self.workers.clone();
-        }
-    };
-    (weight) => {
-        /// Orders nodes by cost so far + `weight` × estimate. That is often far faster, and the
-        /// solution costs at most `weight` times the optimum.
-        ///
-        /// `weight` is 1 or more. The status is [`WithinGap`](crate::Status::WithinGap) unless
-        /// the lower bound, which is still true, happens to prove the solution optimal.
-        #[must_use]
-        pub fn with_weight(mut self, weight: f64) -> Self {
-            self.options.tolerance.weight = Some(weight).filter(|weight| *weight != 1.0);
-            self
-        }
-    };
-}
-
-pub(crate) use option_builders;

@@ -101,7 +101,8 @@ impl<P: Problem> Stack<P> {
         let next = shallower(self.path.lasting_steps(&search.meter)).max(1) - 1;
         let depth = self.open.0[next].depth as usize;
         let (first, end) = (shallower(depth), shallower(depth + 1));
-        // The `lowest_f` of the nodes that stay may now be lower than need be, and so is still true.
+        // The `lowest_f` of the nodes that stay may now be lower than need be, and so is still
+        // true.
         let mut nodes: Vec<_> = self.open.0.drain(first.midpoint(end)..end).collect();
         let lowest_f = note_lowest_f(&mut nodes, 0);
         search.meter.memory.release(nodes.iter().map(|node| search.heap_bytes(&node.step.0)).sum());

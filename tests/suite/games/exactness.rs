@@ -116,7 +116,8 @@ fn at_depth_zero_the_score_is_the_estimate() {
 
 #[test]
 fn an_exact_score_comes_with_a_move_that_keeps_it() {
-    // After move 1 Min can draw at once, so it soon looks no better than move 2. But Min can also win.
+    // After move 1 Min can draw at once, so it soon looks no better than move 2. But Min can also
+    // win.
     let tie = |payoff: i32| {
         Rules::new(move |state| {
             let spot = match state {

@@ -8,7 +8,8 @@ use super::oracle::{STATES, bellman_ford, recipes};
 use super::{ENGINES, Engine, Graph, Options, TestCost};
 use crate::seeded;
 
-/// Holds every engine, at every budget, to `optimum`, with a cost that `is_close` enough to a bound.
+/// Holds every engine, at every budget, to `optimum`, with a cost that `is_close` enough to a
+/// bound.
 fn check_engines<C: TestCost>(
     graph: &Graph<C>,
     optimum: Option<C>,
@@ -42,8 +43,8 @@ fn check_engines<C: TestCost>(
     }
 }
 
-/// The recipe's graph with each cost taken from a difference of heights, so that steps gain and lose,
-/// and no cycle gains. Also gives the most that can be gained from each state.
+/// The recipe's graph with each cost taken from a difference of heights, so that steps gain and
+/// lose, and no cycle gains. Also gives the most that can be gained from each state.
 fn with_gains(
     edges: &[(u64, u64, u32)],
     goals: &[u64],

@@ -14,7 +14,8 @@ const FUELS: u64 = 3;
 const MAX_EDGES: usize = 18;
 
 /// The recipe's graph, with fuel: the dearer steps burn some, and the free ones refuel. A state is
-/// its place plus `STATES` times the fuel that is missing. Of its hooks, `which` has a bit for each.
+/// its place plus `STATES` times the fuel that is missing. Of its hooks, `which` has a bit for
+/// each.
 fn with_fuel(recipe: &Recipe, which: u8, spread: usize) -> (Graph<u32>, Option<f64>) {
     let at_level = |missing: u64| {
         recipe.edges.iter().take(MAX_EDGES).filter_map(move |&(from, to, cost)| {

@@ -1,4 +1,5 @@
-//! Every engine, with every option and at every small budget, against Bellman-Ford on random graphs.
+//! Every engine, with every option and at every small budget, against Bellman-Ford on random
+//! graphs.
 
 use std::cell::{Cell, RefCell};
 

@@ -1,4 +1,5 @@
-//! Hex on 9x9, which has no good estimate: `Mcts` against that of `minimax`, and against RAVE by hand.
+//! Hex on 9x9, which has no good estimate: `Mcts` against that of `minimax`, and against RAVE by
+//! hand.
 use minimax::Strategy;
 use spielbaum::arena::{self, Match};
 use spielbaum::{Limits, Mcts};

@@ -99,8 +99,8 @@ impl<C: Cost> RadixHeap<C> {
     }
 
     /// Moves the first bin's nodes into the empty `taken`, and the horizon on so that at least one
-    /// of them is due. If all are, they come sorted, the first last, and it says so. Stale nodes are
-    /// dropped. There must be a bin in use.
+    /// of them is due. If all are, they come sorted, the first last, and it says so. Stale nodes
+    /// are dropped. There must be a bin in use.
     pub fn take_first(
         &mut self,
         taken: &mut Vec<Entry<C>>,

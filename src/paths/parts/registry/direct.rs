@@ -1,9 +1,9 @@
 //! An array from [`state_index`](crate::Problem::state_index) to a state's node and its `g`.
 //!
 //! It is made a page at a time, so a search pays only for the part of a map that it reaches, and
-//! the next search takes over its pages. A bit for each slot says whether it is in use. The bits fit
-//! the cache where the slots do not, and they alone settle most look-ups: a new state, and a known
-//! one that comes at a `g` that no node's is above, as all do where steps cost the same.
+//! the next search takes over its pages. A bit for each slot says whether it is in use. The bits
+//! fit the cache where the slots do not, and they alone settle most look-ups: a new state, and a
+//! known one that comes at a `g` that no node's is above, as all do where steps cost the same.
 
 use super::NodeId;
 use crate::control::{Halt, Meter};
@@ -14,7 +14,8 @@ const SLOTS: usize = 1 << 12;
 /// That is 2²⁹ states, whose bits take some milliseconds to clear.
 const MAX_PAGES: usize = 1 << 17;
 
-/// Beyond this size, the pages may take only so much for each node. Sparse numbers are better hashed.
+/// Beyond this size, the pages may take only so much for each node. Sparse numbers are better
+/// hashed.
 const FREE_BYTES: usize = 256 << 20;
 const BYTES_PER_NODE: usize = 256;
 

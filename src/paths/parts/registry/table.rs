@@ -56,8 +56,8 @@ impl<P: Problem> Table<P> {
         self.max_bytes > 0
     }
 
-    /// Whether `state`, or one that dominates it, has been expanded in this pass at a cost of `g` or
-    /// less, or in any at a lower cost. If not, notes that it now is.
+    /// Whether `state`, or one that dominates it, has been expanded in this pass at a cost of `g`
+    /// or less, or in any at a lower cost. If not, notes that it now is.
     #[inline]
     pub fn is_transposition(
         &mut self,
