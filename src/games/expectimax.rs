@@ -3,6 +3,7 @@
 mod entry;
 mod star1;
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use self::star1::{Pass, Rules, Value, search_pass};
@@ -206,12 +207,15 @@ impl<G: Game, H: Heuristic<G::State, f64>> Expectimax<G, H> {
         }
         let mut is_exact = found.moves.iter().all(|mv| mv.is_exact);
         let value = if let Some(before) = found.best {
-            // The move that was best before wins a tie, so that a win is not put off for ever.
+            // The shorter proof wins a tie, and then the move that was best before, so that a win is
+            // not put off for ever.
             let (sign, most) =
                 if game.to_move(root) == Player::Max { (1.0, highest) } else { (-1.0, lowest) };
-            let better = |a: usize, b: usize| {
-                if sign * values[b].number > sign * values[a].number { b } else { a }
+            let rank = |place: usize| {
+                let Value { number, height } = values[place];
+                (sign * number.clamp(lowest.into(), highest.into()), Reverse(height))
             };
+            let better = |a: usize, b: usize| if rank(b) > rank(a) { b } else { a };
             let best = (0..values.len()).fold(before, better);
             is_exact |=
                 values[best].is_final() && sign * values[best].number >= sign * f64::from(most);

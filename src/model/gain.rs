@@ -33,8 +33,8 @@ use super::Cost;
 ///   within `x` of the bound, and `with_relative_gap(0.01)` for a bound at most 1% above the value.
 /// - `Gain::INFINITY`, the type's lowest number, marks a dead end. `Gain::LEAST`, its highest, is a
 ///   bound that says nothing, as [`Zero`](crate::Zero) gives.
-/// - Weights, [`Dijkstra`](crate::Dijkstra) and [`Bidirectional`](crate::Bidirectional) need paths
-///   that only get dearer, and refuse it.
+/// - Weights, `with_nearest`, [`Dijkstra`](crate::Dijkstra) and
+///   [`Bidirectional`](crate::Bidirectional) need paths that only get dearer, and refuse it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 #[doc(alias = "maximise", alias = "maximize", alias = "reward", alias = "profit")]
@@ -87,7 +87,7 @@ macro_rules! gains {
             #[inline]
             fn tie_limit(self) -> Self {
                 match self.0 {
-    gain if gain > Self::ZERO.0 => Self(gain - (gain.tie_limit() - gain)),
+                    gain if gain > Self::ZERO.0 => Self(gain - (gain.tie_limit() - gain)),
     gain if self < Self::INFINITY => Self(-(-gain).tie_limit()),
     _ => self,
 }

@@ -111,8 +111,9 @@ impl<P: Reversible> Sides<P> {
         let back = self.backward.registry.ancestors(behind);
         for ((_, step, state), (.., next)) in back.clone().zip(back.skip(1)) {
             let Some(&(_, step)) = step else { break };
-            search.meter.step()?;
-            let taken = problem.actions(state).into_iter().find_map(|action| {
+            let in_time =
+                problem.actions(state).into_iter().take_while(|_| search.meter.step().is_ok());
+            let taken = { in_time }.find_map(|action| {
                 let (child, cost) = problem.apply(state, &action);
                 (child == *next && cost <= step.tie_limit() && step <= cost.tie_limit())
                     .then_some((action, cost))

@@ -30,6 +30,10 @@ pub struct Played {
 
 impl Played {
     pub fn new(memory: &mut Memory) -> Result<Self, OutOfMemory> {
+        // Where memory is this short, the tree needs it more.
+        if memory.available() < 4 * SLOTS * size_of::<(MoveKey, u32)>() {
+            return Err(OutOfMemory);
+        }
         let mut slots = memory.allocate(SLOTS)?;
         slots.resize(SLOTS, (MoveKey::NONE, 0));
         Ok(Self { slots, stamp: 0, room: 0 })

@@ -6,6 +6,7 @@
 //! A node's value is its mean, clamped to its bounds, and a parent counts all of a child's visits
 //! at that value. So a proof also corrects what the playouts before it had suggested.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use crate::control::{Halt, Meter, StopReason};
@@ -275,24 +276,37 @@ impl<G: Game> SearchTree<G> {
         Ok(found)
     }
 
-    /// Copies the subtree of `top`, breadth first. A node has its old branch until its turn comes.
+    /// Copies the subtree of `top`, breadth first, and as far as there is room.
     fn copy_into(&self, new: &mut Self, top: usize, meter: &mut Meter) -> Result<(), Halt> {
-        new.push(self.nodes[top].clone(), None, None)?;
-        let mut node = ROOT;
-        while let Some(Node { branch, .. }) = new.nodes.get(node) {
-            if let Some(branch) = self.branches.get(*branch as usize) {
-                meter.step()?;
-                let mark = new.mark();
-                for (child, place) in branch.children().zip(branch.first_odds as usize..) {
-                    new.push(
-                        self.nodes[child].clone(),
-                        None,
-                        branch.mover.is_none().then(|| self.odds[place]),
-                    )?;
-                }
-                new.adopt_since(mark, node, branch.mover, branch.bounds)?;
+        let copy = |new: &mut Self, old: usize, odds| {
+            let payoff =
+                self.branch(old).filter(|branch| branch.count == 0).map(|over| over.bounds.0);
+            new.push(Node { branch: NO_BRANCH, ..self.nodes[old].clone() }, payoff, odds)
+        };
+        copy(new, top, None)?;
+        let mut open = VecDeque::from([(top, ROOT)]);
+        while let Some((old, node)) = open.pop_front()
+            && let Some(branch) = self.branch(old)
+        {
+            meter.step()?;
+            let (mark, mut places) =
+                (new.mark(), branch.children().zip(branch.first_odds as usize..));
+            let copied = places.try_for_each(|(child, place)| {
+                copy(new, child, branch.mover.is_none().then(|| self.odds[place]))
+            });
+            if copied
+                .and_then(|()| new.adopt_since(mark, node, branch.mover, branch.bounds))
+                .is_err()
+            {
+                new.drop_since(mark);
+                break;
             }
-            node += 1;
+            open.extend(
+                branch
+                    .children()
+                    .zip(mark[0]..)
+                    .filter(|&(child, _)| !self.children(child).is_empty()),
+            );
         }
         Ok(())
     }

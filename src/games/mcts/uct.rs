@@ -131,6 +131,9 @@ impl<G: Game, H: Heuristic<G::State, f64>> Simulator<'_, G, H> {
                 return Ok(payoff.into());
             }
         }
+        if !game.is_chance(&state) {
+            self.habits.has_moved[game.to_move(&state) as usize] = true;
+        }
         within(value_range(game, &state, self.meter)?, heuristic.estimate(&state), self.meter)
     }
 
@@ -232,10 +235,13 @@ impl<'a, G: Game, H> Simulator<'a, G, H> {
         rules: &'a Rules<G, H>,
         (tree, habits): (&'a mut SearchTree<G>, &'a mut Habits),
         meter: &'a mut Meter,
-    ) -> Result<Self, Halt> {
-        let played =
-            if rules.has_rave { Played::new(&mut meter.memory)? } else { Played::default() };
+    ) -> Self {
+        let played = rules
+            .has_rave
+            .then(|| Played::new(&mut meter.memory).ok())
+            .flatten()
+            .unwrap_or_default();
         let (path, moves) = (Vec::new(), Vec::new());
-        Ok(Self { rules, tree, habits, meter, depth: 1, path, moves, played })
+        Self { rules, tree, habits, meter, depth: 1, path, moves, played }
     }
 }

@@ -56,7 +56,7 @@ impl<G: Game> Worker<G> {
         }
         meter.memory.adopt(self.tree.bytes());
         with_stack_room(ply_bytes(&rules.game, &root), || {
-            let mut simulator = Simulator::new(rules, (&mut self.tree, &mut self.habits), meter)?;
+            let mut simulator = Simulator::new(rules, (&mut self.tree, &mut self.habits), meter);
             match simulator.tree.branch(ROOT) {
                 Some(_) => simulator.tree.demand_a_move(),
                 None => simulator.expand(ROOT, &root)?,
@@ -136,7 +136,7 @@ pub fn conclude<G: Game>(views: &[View<'_, G>], found: &mut Expectation<G::Move>
     let children: Vec<_> = (0..count).map(child).collect();
     let has_rival = mover
         .is_some_and(|mover| views().any(|view| view.habits.has_moved[mover.opponent() as usize]));
-    found.best = mover.map(|mover| choose(&children, mover, has_rival));
+    found.best = mover.map(|mover| choose(&children, (mover, root.bounds), has_rival));
 
     let (lower, upper) = (
         root.bounds.0.clamp(found.range.0, found.range.1),
@@ -154,10 +154,13 @@ pub fn conclude<G: Game>(views: &[View<'_, G>], found: &mut Expectation<G::Move>
 }
 
 /// The most visited of the moves that might beat the surest one, if it looks to; else the surest.
-fn choose(children: &[Merged], mover: Player, has_rival: bool) -> usize {
+fn choose(children: &[Merged], (mover, root): (Player, (f64, f64)), has_rival: bool) -> usize {
     let sign = if mover == Player::Max { 1.0 } else { -1.0 };
     let worst = |child: &Merged| (sign * child.bounds.0).min(sign * child.bounds.1);
-    let best = |child: &Merged| (sign * child.bounds.0).max(sign * child.bounds.1);
+    // No move is better than the position allows.
+    let best = |child: &Merged| {
+        (sign * child.bounds.0).max(sign * child.bounds.1).min((sign * root.0).max(sign * root.1))
+    };
     let first_highest = |rank: &dyn Fn(&Merged) -> (f64, f64)| {
         (0..children.len())
             .fold(0, |a, b| if rank(&children[b]) > rank(&children[a]) { b } else { a })

@@ -63,7 +63,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
             let mut search = Search::begin((model, &options), call, on_root)?;
             let mut graph = OptimalSteps::empty(None);
             let end = (|| {
-                if !search.bounds.is_solved() {
+                let is_searched = !search.bounds.is_solved();
+                if is_searched {
                     nodes.begin_call(&model.problem, &mut search.meter)?;
                     nodes.open_roots(&mut search, &roots)?;
                     a_star(&mut search, nodes, &mut ())?;
@@ -73,6 +74,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
                     Some(solution) if solution.actions.is_empty() => {
                         OptimalSteps::at_goal(start.clone())
                     }
+                    // Only an estimate that is too high lets a known solution settle it.
+                    Some(_) if !is_searched => OptimalSteps::empty(None),
                     Some(_) => OptimalSteps::of(nodes, &mut search)?,
                 };
                 Ok(())
@@ -108,7 +111,8 @@ impl<State: Clone, Action: Clone, C: Cost> AllSolutions<State, Action, C> {
     }
 
     /// Each state from which, reached at its least cost, the optimum can be had. Those are the
-    /// states on any of the solutions, and on any cycle of free steps that touches one.
+    /// states on any of the solutions, and on any cycle of free steps that touches one after
+    /// the start.
     pub fn states(&self) -> impl Iterator<Item = &State> {
         self.graph.states.iter().map(|(state, _)| state)
     }

@@ -42,6 +42,7 @@ struct Tight<P: Problem> {
 struct TightSteps<P: Problem> {
     steps: Vec<Tight<P>>,
     first_into: Vec<u32>,
+    start: NodeId,
     goals: Vec<NodeId>,
 }
 
@@ -92,7 +93,7 @@ impl<State: Clone, Action: Clone, C: Cost> OptimalSteps<State, Action, C> {
             search.meter.memory.claim(search.heap_bytes(state))?;
             search.meter.memory.push(&mut graph.states, (state.clone(), first_step))?;
         }
-        graph.start = numbers[0];
+        graph.start = numbers[tight.start as usize];
         let parents = |number: u32| {
             tight.steps_into(ids[number as usize]).map(|step| numbers[step.from as usize])
         };
@@ -145,7 +146,9 @@ impl<P: Problem> TightSteps<P> {
         let (problem, known, optimum) =
             (&search.model.problem, nodes.registry.next_id(), search.bounds.upper());
         let first_into = search.meter.filled(known as usize, |_| NONE)?;
-        let mut tight = Self { steps: Vec::new(), first_into, goals: Vec::new() };
+        // With gains, rounding can make a cycle look like a cheaper way to the start.
+        let start = nodes.registry.find(problem, &nodes.registry.node(0).state).unwrap_or(0);
+        let mut tight = Self { steps: Vec::new(), first_into, start, goals: Vec::new() };
         for from in 0..known {
             search.meter.step()?;
             if !nodes.is_closed(from) || nodes.registry.is_superseded(from) {
@@ -166,7 +169,7 @@ impl<P: Problem> TightSteps<P> {
                 };
                 let to = match nodes.registry.find(problem, child) {
                     // No solution comes back to its start.
-                    Some(0) => None,
+                    Some(id) if id == start => None,
                     Some(goal) if goal >= known => Some(goal).filter(|_| g <= optimum.tie_limit()),
                     Some(id) => Some(id).filter(|&id| g <= nodes.registry.node(id).g.tie_limit()),
                     None if g <= optimum.tie_limit() && problem.is_goal(child) => {

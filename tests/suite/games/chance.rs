@@ -100,10 +100,13 @@ proptest! {
             prop_assert!(is_near(found.value(), truth.value(state, depth)), "{found} at {depth}");
             prop_assert!(!found.is_exact() || is_near(found.value(), truth.value(state, FOR_EVER)));
             prop_assert_eq!(found.best_move().is_some(), spot.payoff.is_none() && spot.odds.is_none());
+            let clamped = |value: f64| value.clamp((*spot.range.start()).into(), (*spot.range.end()).into());
+            let chosen = found.best_move().filter(|_| found.is_exact()).map(|&best| truth.value(best, FOR_EVER));
+            prop_assert!(chosen.is_none_or(|value| is_near(clamped(value), found.value())));
             for mv in found.moves().iter().filter(|_| depth > 0) {
                 prop_assert!(is_near(mv.value(), truth.value(*mv.mv(), depth - 1)));
                 prop_assert!(!mv.is_exact() || is_near(mv.value(), truth.value(*mv.mv(), FOR_EVER)));
-                let lead = found.best_move().map_or(0.0, |&best| truth.value(best, depth - 1) - mv.value());
+                let lead = found.best_move().map_or(0.0, |&best| clamped(truth.value(best, depth - 1)) - clamped(mv.value()));
                 prop_assert!(is_near(lead, 0.0) || (lead > 0.0) == (spot.to_move == Player::Max));
             }
         }
@@ -149,6 +152,9 @@ fn a_win_is_not_put_off_and_depth_overflows_no_stack() {
         Expectimax::new(&waiting, Zero).with_depth(6).search(&0, &NONE).unwrap().best_move(),
         Some(&1)
     );
+    let hopeful = Rules::listed([Spot { range: -1..=1, ..max(&[0, 1]) }, end(1)]);
+    let found = Expectimax::new(hopeful, |_: &u64| 5.0).search(&0, &NONE).unwrap();
+    assert!(found.best_move() == Some(&1) && found.is_exact());
     let line = Rules::new(|state| if state == 50_000 { end(3) } else { dice(&[(state + 1, 0.1)]) });
     let found = Expectimax::new(line, Zero).search(&0, &NONE).unwrap();
     assert!(found.to_string() == "+3.000, exact" && found.stats().expanded() < 1_000_000);

@@ -179,3 +179,24 @@ fn weights_guide_the_playouts() {
             .contains("with_exploration")
     );
 }
+
+#[test]
+fn the_move_is_the_proved_one_and_not_one_that_looks_as_good() {
+    let game =
+        Rules::listed([Spot { range: -5..=-1, ..max(&[1, 2]) }, min(&[3]), end(-1), end(-5)]);
+    assert_eq!(Mcts::new(game).search(&0, &NONE).unwrap().best_move(), Some(&2));
+
+    let game = Rules::listed([max(&[1, 2]), min(&[3]), end(1), end(-1)]);
+    let mut hopeful =
+        Mcts::with_heuristic(game, |_: &u64| 5.0).with_playout_plies(0).with_rave(true);
+    let found = hopeful.search(&0, &NONE.with_nodes(1).with_memory(16 << 10)).unwrap();
+    assert_eq!((found.best_move(), found.stats().expanded()), (Some(&2), 1));
+}
+
+#[test]
+fn a_full_tree_keeps_what_fits_of_its_subtree() {
+    let mut engine = Mcts::new(bags(1)).with_tree_size(10_000);
+    let before = engine.search(&0, &NONE.with_nodes(3000)).unwrap().moves()[1].visits();
+    let kept = engine.search(&7, &NONE.with_nodes(0)).unwrap();
+    assert!(kept.moves().iter().map(|mv| mv.visits()).sum::<u64>() > before * 9 / 10);
+}

@@ -300,3 +300,16 @@ fn the_pocket_cube_has_the_published_depths() {
         [1, 9, 54, 321, 1847, 9992, 50_136, 227_536, 870_072, 1_887_748, 623_800, 2644]
     );
 }
+
+#[test]
+fn all_solutions_bear_a_wrong_estimate_and_a_cycle_that_gains_by_rounding() {
+    let step = Graph::listed(1, &[(0, 1, 1_u32)]);
+    let mut engine = LeastCost::new(&step, |_: &u64| 5).with_known_solution([(0, 1, 1)]);
+    assert_eq!(engine.solve_all(&0, &Limits::none()).unwrap().count(), None);
+
+    let gains = [(0, 1, 0.1), (1, 2, 0.2), (2, 0, -0.3), (1, 3, 1.0)]
+        .map(|(from, to, gain)| (from, to, spielbaum::Gain(gain)));
+    let mut engine = LeastCost::new(Graph::listed(3, &gains), Zero);
+    assert_eq!(engine.solve_all(&0, &Limits::none().with_nodes(1000)).unwrap().count(), Some(1));
+    assert!(engine.with_nearest(true).solve(&0, &Limits::none()).is_err());
+}
