@@ -80,11 +80,11 @@ impl<C: Cost> Tolerance<C> {
                 return Err(invalid(option, reason.to_owned()));
             }
         }
-        if self.weight.is_some() && is_gain::<C>() {
-            return Err(invalid(
-                "with_weight",
-                "needs costs, and cannot weigh a `Gain`".to_owned(),
-            ));
+        let nearest = (self.purpose == Purpose::Nearest).then_some("with_nearest");
+        if let Some(option) = self.weight.map(|_| "with_weight").or(nearest)
+            && is_gain::<C>()
+        {
+            return Err(invalid(option, "needs costs, and cannot work with a `Gain`".to_owned()));
         }
         Ok(())
     }

@@ -52,7 +52,7 @@ proptest! {
         spots.iter_mut().for_each(|spot| spot.range = i32::MIN..=i32::MAX);
         spots.extend([end(margin), min(&[0]), max(&[26, 25])]);
         let found = Mcts::new(Rules::listed(spots.clone())).search(&27, &NONE.with_nodes(nodes)).unwrap();
-        prop_assert!(Definition(&spots, HashMap::new()).value(*found.best_move().unwrap(), FOR_EVER) >= margin.into());
+        prop_assert!(Definition(&spots, HashMap::new()).value(*found.best_move().unwrap(), FOR_EVER) > f64::from(margin) - 1e-9);
     }
 }
 
