@@ -15,10 +15,11 @@ pub struct OpenNode<P: Problem> {
     pub step: Step<P>,
     pub g: P::Cost,
     pub h: P::Cost,
-    /// The steps from the start. They never fall from the bottom of the stack to its top.
-    pub depth: u32,
     /// No node from here to the bottom of the stack has a lower `f`.
     lowest_f: P::Cost,
+    /// The steps from the start. They never fall from the bottom of the stack to its top.
+    // No struct may end in a `P::Cost`: with a `FnProblem`, rustc crashes on its debug info.
+    pub depth: u32,
 }
 
 impl<P: Problem> OpenNode<P> {
@@ -33,9 +34,9 @@ impl<P: Problem> OpenNode<P> {
 
 /// A self-contained piece of a pass: some siblings, and the path from their parent to the start.
 pub struct Task<P: Problem> {
+    pub lowest_f: P::Cost,
     ancestors: Vec<Step<P>>,
     nodes: Vec<OpenNode<P>>,
-    pub lowest_f: P::Cost,
 }
 
 pub struct OpenNodes<P: Problem>(Vec<OpenNode<P>>);
@@ -74,10 +75,10 @@ impl<P: Problem> OpenNodes<P> {
 pub struct Stack<P: Problem> {
     pub open: OpenNodes<P>,
     pub path: Path<P>,
-    /// The steps, last first, that a recursion took beyond `path` to the nodes that it pushed.
-    pub detour: Vec<Step<P>>,
     /// No solution in what is left, the latest node included, costs less.
     pub lowest_f: P::Cost,
+    /// The steps, last first, that a recursion took beyond `path` to the nodes that it pushed.
+    pub detour: Vec<Step<P>>,
 }
 
 impl<P: Problem> Stack<P> {

@@ -12,9 +12,9 @@ use crate::model::{Cost, Heuristic, Problem, is_nan, is_valid_step, sum_at_least
 
 /// The node that is being expanded.
 pub struct Parent<'a, P: Problem> {
-    pub state: &'a P::State,
     pub g: P::Cost,
     pub h: P::Cost,
+    pub state: &'a P::State,
 }
 
 /// A child that is worth keeping open.

@@ -37,9 +37,9 @@ pub struct Seat<P: Problem> {
     shared: Arc<(Mutex<Pool<P>>, Condvar)>,
     /// The calling thread has 0.
     number: usize,
+    posted_cost: P::Cost,
     /// The expansions at which it last copied a task, and a solution.
     copied_at: [u64; 2],
-    posted_cost: P::Cost,
 }
 
 impl<P: Problem> Seat<P> {
