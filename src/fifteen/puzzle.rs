@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::{Board, Direction};
-use crate::Problem;
+use crate::{Problem, Reversible};
 
 /// The [`Problem`] of sliding a board's tiles into a goal, at a cost of 1 a move.
 ///
@@ -84,5 +84,23 @@ impl Problem for Puzzle {
 
     fn is_unsolvable(&self, start: &Board) -> bool {
         !start.can_reach(self.goal)
+    }
+}
+
+/// Every move can be taken back.
+///
+/// ```
+/// use spielbaum::fifteen::{Board, Puzzle};
+/// use spielbaum::{Bidirectional, Limits};
+///
+/// let board: Board = "8 6 7/2 5 4/3 0 1".parse()?;
+/// let goal = Board::blank_last(board.shape());
+/// let report = Bidirectional::new(Puzzle::new(goal)).solve(&board, &goal, &Limits::none())?;
+/// assert_eq!(report.lower_bound(), 31);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+impl Reversible for Puzzle {
+    fn predecessors(&self, board: &Board) -> impl IntoIterator<Item = (Board, u32)> {
+        self.actions(board).into_iter().map(|way| self.apply(board, &way))
     }
 }
