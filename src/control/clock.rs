@@ -7,9 +7,10 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::signal::Signal;
+use crate::util::platform::{IS_WASM, Instant};
 
 const POLL_INTERVAL: Duration = Duration::from_micros(50);
 const MAX_EXPANSIONS_PER_POLL: u64 = 4096;
@@ -122,7 +123,7 @@ fn alarms() -> MutexGuard<'static, Alarms> {
 
 impl Alarm {
     fn set(time: Instant, signal: &Arc<Signal>) -> Option<Self> {
-        let mut alarms = alarms();
+        let mut alarms = (!IS_WASM).then(alarms)?;
         if alarms.next_look.is_none() {
             let builder = thread::Builder::new().name("spielbaum-clock".to_owned());
             builder.spawn(ring_alarms).ok()?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Halt, Meter};
 use crate::util::OutOfMemory;
-use crate::util::platform::can_map;
+use crate::util::platform::{IS_WASM, can_map};
 
 /// What the user's code may use below the deepest frame of a search. The guide promises it.
 const USER_BYTES: usize = 256 << 10;
@@ -26,6 +26,13 @@ const UNWOUND_BYTES_PER_NANOSECOND: usize = 5;
 
 /// So much stack is unwound too quickly to matter.
 const SHALLOW_BYTES: usize = 4 << 20;
+
+/// In WebAssembly only the stack of values grows. That of calls is the browser's, and all that can
+/// be known of it is how many plies it holds: in a worker of Chromium, 800 or more.
+///
+/// Without optimisation it holds 300, and only since the large steps of a recursion are then not
+/// forced inline.
+const MAX_WASM_PLIES: u32 = if cfg!(debug_assertions) { 200 } else { 400 };
 
 /// The size of a type that cannot be named, such as an iterator over moves. `make` is not called.
 pub(crate) const fn size_of_result<T>(_make: &impl FnOnce() -> T) -> usize {
@@ -93,9 +100,12 @@ pub(crate) trait Recursion: Sized {
         }
     }
 
-    /// Counts the stack down to here, unless the segment is used up.
+    /// Counts the stack down to here, `ply` plies below the root, unless the segment is used up.
     #[inline(always)]
-    fn is_stack_full(&mut self) -> Result<bool, Halt> {
+    fn is_stack_full(&mut self, ply: u32) -> Result<bool, Halt> {
+        if IS_WASM && ply > MAX_WASM_PLIES {
+            return Err(OutOfMemory.into());
+        }
         let (guard, meter) = self.guard();
         Ok(stack_pointer() < guard.counted_to && !count_portion(guard, meter)?)
     }

@@ -8,6 +8,7 @@ use std::{panic, thread};
 
 use super::signal::Signal;
 use super::{Halt, Meter};
+use crate::util::platform::IS_WASM;
 
 /// Far more than any machine can use, but few enough to start.
 const MAX_THREADS: usize = 1024;
@@ -35,6 +36,7 @@ impl<Shared, Worker> Threads<Shared, Worker> {
         Worker: Send,
     {
         let count = match requested {
+            _ if IS_WASM => 1,
             0 => thread::available_parallelism().map_or(1, NonZero::get),
             _ => requested.min(MAX_THREADS),
         };

@@ -16,6 +16,7 @@ use self::layout::Layout;
 use self::lookup::Lookup;
 use super::Board;
 use crate::Heuristic;
+use crate::util::platform::{can_allocate, prefer_huge_pages};
 
 /// How many tiles go into each group of a [`PatternDatabase`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -74,7 +75,9 @@ impl PatternDatabase {
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Self, TableError> {
         let bytes = Self::bytes_to_build(goal, size);
-        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| TableError::OutOfMemory { bytes })?;
+        if !can_allocate(bytes) {
+            return Err(TableError::OutOfMemory { bytes });
+        }
         Self::build_unchecked(goal, size, |done| {
             progress(done).continue_value().ok_or(TableError::Cancelled)
         })
@@ -145,6 +148,6 @@ impl Heuristic<Board, u32> for PatternDatabase {
 /// An empty table that is quick to read at random.
 fn table_with_capacity(entries: usize) -> Vec<u8> {
     let mut table = Vec::with_capacity(entries);
-    crate::util::platform::prefer_huge_pages(&mut table);
+    prefer_huge_pages(&mut table);
     table
 }

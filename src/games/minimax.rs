@@ -39,9 +39,10 @@ impl<G: Game, H: Heuristic<G::State, i32>, O: GameObserver<G>> Search<'_, '_, G,
         let mut best = if player == Player::Max { Score::LOWEST } else { Score::HIGHEST };
         let mut moves = game.moves(state).into_iter();
         while let Some(mv) = moves.next() {
-            let score = self.after_move((state, player), mv, (alpha, beta), |search, child| {
-                search.minimax(child, ply + 1, alpha, beta)
-            })?;
+            let score =
+                self.after_move((state, player, ply), mv, (alpha, beta), |search, child| {
+                    search.minimax(child, ply + 1, alpha, beta)
+                })?;
             match player {
                 Player::Max => (best, alpha) = (best.max(score), alpha.max(score)),
                 Player::Min => (best, beta) = (best.min(score), beta.min(score)),
@@ -262,7 +263,7 @@ impl<G: Game, H: Heuristic<G::State, i32>, O: GameObserver<G>> Search<'_, '_, G,
     #[inline(always)]
     fn after_move(
         &mut self,
-        (state, player): (&G::State, Player),
+        (state, player, ply): (&G::State, Player, u32),
         mv: G::Move,
         (alpha, beta): (Score, Score),
         search: impl FnOnce(&mut Self, &G::State) -> Result<Score, Halt>,
@@ -270,7 +271,7 @@ impl<G: Game, H: Heuristic<G::State, i32>, O: GameObserver<G>> Search<'_, '_, G,
         self.meter.generate()?;
         let child = self.engine.game.play(state, &mv);
         self.observer.enter(&mv, &child, alpha, beta);
-        let score = match self.is_stack_full()? {
+        let score = match self.is_stack_full(ply)? {
             true => self.on_new_segment(|this| search(this, &child))?,
             false => search(self, &child)?,
         };

@@ -3,6 +3,15 @@
 //! Each has a plain stand-in where it is not to be had.
 #![allow(unsafe_code)]
 
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+pub(crate) use std::time::Instant;
+// The standard clock panics in a browser.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub(crate) use web_time::Instant;
+
+/// WebAssembly has no threads, and a call stack that a program can neither measure nor grow.
+pub(crate) const IS_WASM: bool = cfg!(target_family = "wasm");
+
 /// Starts to load `value` into the cache, so that other work can hide the wait.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
@@ -47,5 +56,14 @@ pub(crate) fn can_map(bytes: usize) -> bool {
         start != libc::MAP_FAILED && libc::munmap(start, bytes) == 0
     }
     #[cfg(not(target_os = "linux"))]
-    Vec::<u8>::new().try_reserve_exact(bytes).is_ok()
+    can_allocate(bytes)
+}
+
+/// Whether the allocator would now grant `bytes`.
+pub(crate) fn can_allocate(bytes: usize) -> bool {
+    let mut buffer = Vec::<u8>::new();
+    let is_granted = buffer.try_reserve_exact(bytes).is_ok();
+    // The compiler may take an allocation that is never used for granted.
+    std::hint::black_box(buffer);
+    is_granted
 }

@@ -10,6 +10,7 @@ use super::lookup::Lookup;
 use super::partition::Group;
 use super::{PatternDatabase, PatternSize};
 use crate::fifteen::{Board, Shape};
+use crate::util::platform::{can_allocate, prefer_huge_pages};
 
 const MAGIC: &[u8; 8] = b"SPIELPDB";
 const VERSION: u32 = 1;
@@ -185,12 +186,14 @@ impl PatternDatabase {
         let bytes = (expected as usize)
             .saturating_add(Lookup::direct_bytes(&header.groups).unwrap_or(0))
             + (1 << 20);
-        Vec::<u8>::new().try_reserve_exact(bytes).map_err(|_| TableError::OutOfMemory { bytes })?;
+        if !can_allocate(bytes) {
+            return Err(TableError::OutOfMemory { bytes });
+        }
         let (mut tables, mut checksum) = (Vec::new(), crc32fast::Hasher::new());
         for bytes in layouts.iter().map(Layout::len) {
             let mut table = Vec::new();
             table.try_reserve_exact(bytes).map_err(|_| TableError::OutOfMemory { bytes })?;
-            crate::util::platform::prefer_huge_pages(&mut table);
+            prefer_huge_pages(&mut table);
             table.resize(bytes, 0);
             file.read_exact(&mut table)?;
             checksum.update(&table);

@@ -41,7 +41,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     /// Quiescence search: the side to move may *stand pat*, and take the estimate, or try up to
     /// `plies` of noisy moves. The quiet moves go unseen, so a loss is never forced. One that is
     /// threatened may not stand pat, and tries all its moves.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn quiesce(
         &mut self,
         node: &Node<G::State>,
@@ -65,7 +65,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         window: Window,
         (plies, is_threatened): (u32, bool),
     ) -> Result<Value, Halt> {
-        if self.is_stack_full()? {
+        if self.is_stack_full(node.ply)? {
             return self.on_new_segment(|this| this.quiesce(node, estimate, window, plies));
         }
         self.expand()?;
@@ -87,7 +87,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         self.require_move(node, best)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn best_of(
         &mut self,
         moves: &mut impl Iterator<Item = G::Move>,
@@ -118,7 +118,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         Ok(best)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn require_move(&mut self, node: &Node<G::State>, best: Value) -> Result<Value, Halt> {
         match best.score == Score::LOWEST {
             true => Err(self.meter.fail(Error::NoMoves { ply: node.ply })),

@@ -12,7 +12,7 @@ use crate::model::{Game, Heuristic, Score};
 const POSTPONING_DEPTH: u32 = 3;
 
 impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn list_moves(&mut self, node: &Node<G::State>, entry: Entry) -> Result<MoveList, Halt> {
         self.expand()?;
         let table_move =
@@ -24,7 +24,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         Ok(moves)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_move(
         &mut self,
         node: &Node<G::State>,
@@ -53,7 +53,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     }
 
     /// Leaves a move until last if another thread is searching it, and says so.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn postpones(
         &mut self,
         node: &Node<G::State>,
@@ -69,7 +69,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         Ok(is_postponed)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn child<'s>(
         &self,
         node: &Node<G::State>,

@@ -19,7 +19,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         node: &Node<G::State>,
         first_window: Window,
     ) -> Result<Value, Halt> {
-        if self.is_stack_full()? {
+        if self.is_stack_full(node.ply)? {
             return self.on_new_segment(|this| this.pvs::<PV>(node, first_window));
         }
         // Table cut-off. A PV node is always searched, so that its line is whole.
@@ -78,7 +78,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     }
 
     /// The value of the move to `child`, for the side that makes it, which may be to move again.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn move_value<const PV: bool>(
         &mut self,
         parent: &Node<G::State>,
@@ -108,7 +108,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     }
 
     /// The value of `state` for `player`, if it needs neither a search nor an estimate.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value_by_the_rules(
         &mut self,
         state: &G::State,
@@ -148,7 +148,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     /// a proven lower bound while that one's is not: a node may claim the proof only if its line
     /// begins with the move that has it. That takes another search, for the line, and `value` loses
     /// the proof if this does not show it again.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn leads_line(
         &mut self,
         parent: &Node<G::State>,

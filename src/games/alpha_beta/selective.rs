@@ -24,7 +24,7 @@ const VERIFICATION_DEPTH: u32 = 12;
 impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     /// The estimate for the side to move, if the position is one to prune in: off the principal
     /// variation, not threatened, and with no win at stake.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn estimate_to_prune_by<const PV: bool>(
         &self,
         node: &Node<G::State>,
@@ -41,7 +41,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
     }
 
     /// Cuts a position that stands so far above beta that the opponent cannot catch up.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prune_node(
         &mut self,
         node: &Node<G::State>,
@@ -83,7 +83,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         child: Child<G::State>,
         window: Window,
     ) -> Result<Value, Halt> {
-        if self.is_stack_full()? {
+        if self.is_stack_full(node.ply)? {
             return self.on_new_segment(|this| this.scout_aside(node, child, window));
         }
         self.move_value::<false>(node, child, window)
@@ -91,7 +91,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
 
     /// *Futility pruning*: drops the quiet moves of a position that is too far below alpha for one
     /// to help. Gives the value that the search of the other moves begins with.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prune_quiet_moves(
         &self,
         node: &Node<G::State>,
@@ -110,7 +110,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
 
     /// Asks whether a move beats `alpha`. A quiet one that comes late seldom does, so it is asked
     /// at less depth first (*late-move reduction*).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scout<const PV: bool>(
         &mut self,
         node: &Node<G::State>,
@@ -136,7 +136,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
 
     /// The depth to search `child` to. A threat does not use up a ply (an *extension*), unless the
     /// line is already twice as long as the pass is deep.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn depth_of(&self, parent: &Node<G::State>, child: Child<G::State>) -> u32 {
         match self.is_extended(parent, child.state) {
             true => parent.depth,
@@ -144,7 +144,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_extended(&self, parent: &Node<G::State>, state: &G::State) -> bool {
         self.is_selective
             && self.rules.game.is_threatened(state)
@@ -154,7 +154,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Searcher<'_, G, H> {
 
 /// The plies to take from a move that comes after `number` others. They go in pairs, so that the
 /// same side moves last: an estimate tends to favour that side.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn reduction(depth: u32, number: u32, history: i32, is_pv: bool) -> u32 {
     let lateness = log2_in_quarters(depth) * log2_in_quarters(number + 1) * 7 / 25;
     let sixteenths = 16 + lateness - 12 * i32::from(is_pv) - 16 * history / MAX_HISTORY;
@@ -162,7 +162,7 @@ fn reduction(depth: u32, number: u32, history: i32, is_pv: bool) -> u32 {
 }
 
 /// Four times the logarithm, with straight lines between the powers of two.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn log2_in_quarters(number: u32) -> i32 {
     let whole = number.ilog2();
     (4 * whole + (u64::from(number) << 2 >> whole) as u32 % 4) as i32

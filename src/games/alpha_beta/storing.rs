@@ -18,14 +18,14 @@ pub struct Visit {
 
 impl<G: Game, H> Searcher<'_, G, H> {
     /// What is stored of a position speaks of all its moves, and so not of a restricted root.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn probe(&self, node: &Node<G::State>) -> (u64, Entry) {
         let signature = signature(node.state);
         let stored = self.table.get(signature).filter(|_| !self.is_restricted(node));
         (signature, stored.map_or(Entry::UNKNOWN, Entry::unpack).in_epoch(self.rules.epoch))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn table_cut_off(
         &self,
         node: &Node<G::State>,
@@ -35,27 +35,27 @@ impl<G: Game, H> Searcher<'_, G, H> {
         entry.cut_off(window, if self.pass.needs_proof { u32::MAX } else { node.depth }, node.ply)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter(&mut self, node: &Node<G::State>, signature: u64) -> Result<Visit, Halt> {
         self.path.enter(signature, &mut self.meter.memory)?;
         let repeated_outside = self.enter_repetitions(node)?;
         Ok(Visit { signature, expanded_before: self.meter.expanded(), repeated_outside })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn enter_repetitions(&mut self, node: &Node<G::State>) -> Result<u32, Halt> {
         let Some(path) = self.repetitions.as_mut().filter(|_| node.ply > 0) else { return Ok(0) };
         Ok(path.enter(repetition_key(&self.rules.game, node.state), &mut self.meter.memory)?)
     }
 
     /// Whether what was found of the position holds for every way to it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave_repetitions(&mut self, node: &Node<G::State>, repeated_outside: u32) -> bool {
         let path = self.repetitions.as_mut().filter(|_| node.ply > 0);
         path.is_none_or(|path| path.leave(repeated_outside))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn leave_and_store(
         &mut self,
         node: &Node<G::State>,

@@ -164,7 +164,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Searcher<'_, G, H> {
     #[inline(always)]
     fn child(&mut self, state: &G::State, depth: u32, window: Window) -> Result<Value, Halt> {
         self.meter.step()?;
-        match self.is_stack_full()? {
+        match self.is_stack_full(self.depth - depth)? {
             true => self.on_new_segment(|this| this.expectimax(state, depth - 1, window)),
             false => self.expectimax(state, depth - 1, window),
         }

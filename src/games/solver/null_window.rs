@@ -17,7 +17,7 @@ use crate::model::{Game, Player};
 impl<G: Game> Searcher<'_, G> {
     /// The algorithm: the first child on the mover's side of the threshold makes a cut.
     fn search(&mut self, state: &G::State, ply: u32) -> Result<i32, Halt> {
-        if self.is_stack_full()? {
+        if self.is_stack_full(ply)? {
             return self.on_new_segment(|this| this.search(state, ply));
         }
         let (game, first_child) = (self.game, self.children.len());
@@ -53,7 +53,7 @@ impl<G: Game> Searcher<'_, G> {
     }
 
     /// The bound that answers for `state`, if the game itself gives one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bound_by_the_rules(&mut self, state: &G::State) -> Result<Option<i32>, Halt> {
         if let Some(payoff) = self.game.payoff(state) {
             return Ok(Some(payoff));
@@ -66,7 +66,7 @@ impl<G: Game> Searcher<'_, G> {
         Bounds::UNKNOWN.narrowed(self.table.get(signature))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn push_child(&mut self, state: G::State, index: u32) -> Result<(), Halt> {
         let signature = signature(&state);
         self.table.prefetch(signature);
@@ -75,7 +75,7 @@ impl<G: Game> Searcher<'_, G> {
     }
 
     /// The first child is left out: it is looked up next anyway.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cut_by_table(&mut self, first_child: usize, best: &mut Best) {
         for child in &self.children[first_child + 1..] {
             if !best.cuts()
@@ -88,7 +88,7 @@ impl<G: Game> Searcher<'_, G> {
     }
 
     /// Searches the children from `first` on, until one cuts, and then drops them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn search_children(&mut self, first: usize, ply: u32, best: &mut Best) -> Result<(), Halt> {
         let (end, mut next) = (self.children.len(), first);
         while !best.cuts()
@@ -115,7 +115,7 @@ impl<G: Game> Searcher<'_, G> {
     }
 
     /// Stores the result with what is `known`. It is `None` if another thread had it first.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn search_and_store(
         &mut self,
         state: &G::State,
@@ -175,7 +175,7 @@ struct Best {
 }
 
 impl Best {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(mover: Player, threshold: i32) -> Self {
         let (flip, cut_from) = match mover {
             Player::Max => (0, i64::from(threshold)),
@@ -185,17 +185,17 @@ impl Best {
     }
 
     /// `index` is right once the position cuts.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn consider(&mut self, bound: i32, index: u32) {
         (self.flipped_bound, self.index) = (self.flipped_bound.max(bound ^ self.flip), Some(index));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cuts(&self) -> bool {
         self.index.is_some() && i64::from(self.flipped_bound) >= self.cut_from
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bound(&self) -> i32 {
         self.flipped_bound ^ self.flip
     }

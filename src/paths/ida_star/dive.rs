@@ -13,9 +13,11 @@ use crate::model::{Cost, Problem};
 use crate::paths::parts::{
     Ancestor, Ancestors, OpenNode, OpenNodes, Path, Search, Stack, Step, UNSTAMPED, Worker,
 };
+use crate::util::platform::IS_WASM;
 
-/// About the most that a dive's frames and states take. It is too little to count as memory.
-const DIVE_BYTES: usize = 32 << 10;
+/// About the most that a dive's frames and states take. It is too little to count as memory. In
+/// WebAssembly the larger part of a frame is on the browser's stack, and goes unmeasured.
+const DIVE_BYTES: usize = if IS_WASM { 8 << 10 } else { 32 << 10 };
 
 /// A node of a dive: its parent, its state and the action that leads to it. The top has none.
 pub struct Frame<'a, P: Problem>(pub Option<(&'a Self, &'a P::State, &'a P::Action)>);

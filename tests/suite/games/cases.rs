@@ -110,6 +110,7 @@ fn the_most_extreme_numbers_do_not_overflow() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a deep stack")]
 fn depth_has_no_cap() {
     for plies in [300, 50_000] {
         let game =
@@ -153,6 +154,7 @@ fn a_position_with_no_moves_and_no_payoff_is_an_error() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a deep stack")]
 fn the_solver_does_not_hang_on_a_circle() {
     for (length, threads) in [(2, 1), (1000, 1), (2, 3)] {
         let game = Rules::new(move |state| alternating(state, &[(state + 1) % length]));
@@ -215,6 +217,7 @@ impl Game for Bulky {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn large_positions_do_not_overflow_a_small_stack() {
     let search = || {
         let start = Box::new([0; 30_000]);

@@ -146,6 +146,7 @@ fn a_range_lets_a_chance_position_be_cut() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a deep stack")]
 fn a_win_is_not_put_off_and_depth_overflows_no_stack() {
     let waiting = Rules::listed([max(&[0, 1]), max(&[0, 2]), end(1)]);
     assert_eq!(

@@ -73,6 +73,7 @@ proptest! {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs 64-bit hashes")]
 fn the_best_two_cost_far_less_than_all_and_a_good_guess_less_than_none() {
     let game = lattice(30, 24, 100_000);
     let engine = || game.alpha_beta().with_depth(5);
@@ -159,6 +160,7 @@ fn the_moves_of_an_analysis_count_as_memory() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a deep stack")]
 fn a_small_drawn_game_with_cycles_takes_little_memory() {
     let game = Rules::new(|state| super::alternating(state, &[(state + 1) % 60, (state + 7) % 60]));
     let decision = game.alpha_beta().search(&0, &Limits::none().with_nodes(20_000_000)).unwrap();

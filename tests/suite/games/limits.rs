@@ -64,6 +64,7 @@ fn there_is_a_legal_move_on_a_budget_of_zero() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn an_estimate_slower_than_the_whole_budget_is_asked_once() {
     let (game, calls) = (Rules::new(bushy(200)), AtomicU64::new(0));
     let slow = |_: &u64| {
@@ -83,6 +84,7 @@ fn an_estimate_slower_than_the_whole_budget_is_asked_once() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn a_time_limit_is_met_within_one_call_that_turns_slow() {
     let (game, limits) = (&Rules::new(bushy(200)), &Limits::none().with_time(TurnsSlow::LIMIT));
     let run = |threads: usize| {
@@ -226,6 +228,7 @@ fn a_long_search_gives_signs_of_life() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn a_panic_on_another_thread_reaches_the_caller() {
     let (caller, rule) = (thread::current().id(), Arc::new(bushy(200)));
     let game = Rules::new(move |state| {

@@ -11,6 +11,7 @@ mod oracle;
 mod pins;
 mod repetition;
 mod selective;
+#[cfg(not(target_family = "wasm"))]
 mod stack;
 
 use std::ops::RangeInclusive;

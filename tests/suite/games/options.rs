@@ -168,6 +168,7 @@ fn what_the_table_learnt_under_one_history_is_not_used_under_another() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a deep stack")]
 fn the_positions_that_could_repeat_count_as_memory() {
     let game = Rules::new(|state| if state == 4000 { end(0) } else { max(&[state + 1]) });
     let [without, with] = [false, true].map(|is_draw| {

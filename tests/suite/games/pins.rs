@@ -35,6 +35,7 @@ fn counts(stats: &Stats) -> [u64; 2] {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs 64-bit hashes")]
 fn alpha_beta_makes_so_many_nodes() {
     let (narrow, wide, none) = (lattice(14, 4, 1000), lattice(10, 14, 1000), Limits::none());
     let search = |mut engine: AlphaBeta<_, _>| counts(engine.search(&0, &none).unwrap().stats());
@@ -69,6 +70,7 @@ fn a_limit_that_is_not_reached_changes_no_count() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs 64-bit hashes")]
 fn the_solver_makes_so_many_nodes() {
     let (game, none) = (lattice(18, 4, 100_000), Limits::none());
     let mut solver = Solver::new(&game);

@@ -159,6 +159,7 @@ fn wide() -> Rules {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs 64-bit hashes")]
 fn it_gets_deeper_on_the_same_budget_and_deeper_still_with_a_margin() {
     let game = wide();
     let depth = |mut engine: AlphaBeta<_, _>| {

@@ -92,6 +92,7 @@ impl TurnsSlow {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn a_time_limit_is_met_within_one_call_that_turns_slow() {
     let run = |engine: Engine| {
         let calls = Arc::new(TurnsSlow::default());
@@ -130,6 +131,7 @@ fn actions_that_a_cancel_cuts_short_prove_nothing() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn a_slow_progress_closure_stalls_no_other_worker() {
     let (caller, others_calls) = (thread::current().id(), Arc::new(AtomicU64::new(0)));
     let counter = Arc::clone(&others_calls);
@@ -229,6 +231,7 @@ fn slow_and_bushy() -> Graph<u32> {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn progress_gives_signs_of_life_on_the_calling_thread() {
     for engine in ENGINES {
         let (token, caller, mut seen) = (CancelToken::new(), thread::current().id(), 0);
@@ -244,6 +247,7 @@ fn progress_gives_signs_of_life_on_the_calling_thread() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn every_thread_gets_work_and_a_panic_on_any_reaches_the_caller() {
     for engine in ENGINES.into_iter().filter(|engine| engine.threads() > 1) {
         let (caller, helpers) = (thread::current().id(), Mutex::new(HashSet::new()));
@@ -292,6 +296,7 @@ fn clones_of_a_token_are_one_switch() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn progress_counts_the_work_of_every_thread_and_is_told_seldom() {
     let (token, mut told) = (CancelToken::new(), Vec::new());
     let (limits, engine) =

@@ -65,6 +65,7 @@ fn ida_star_leaps_by_the_step_between_its_bounds() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs 64-bit sizes")]
 fn least_cost_expands_each_state_of_a_large_map_once() {
     fn counts<C: TestCost>(units: fn(u64) -> C) -> [u64; 3] {
         let stats =
@@ -82,6 +83,7 @@ fn least_cost_expands_each_state_of_a_large_map_once() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs 64-bit sizes")]
 fn a_reused_or_cleared_engine_does_the_same_work_in_the_same_memory() {
     let (graph, limits) = (Graph { heap_bytes: 100, ..bushy() }, Limits::none().with_nodes(3000));
     macro_rules! peak_of {
