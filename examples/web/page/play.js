@@ -1,0 +1,104 @@
+// A game against the bot, with the score of each move.
+
+import { ARROWS, buttonsOf, neighbour } from './grid.js';
+import { position } from './pkg/web.js';
+import { freshSeed, Searcher } from './searcher.js';
+
+const LEVELS = {
+  easy: { depth: 1, seconds: 1, skill: 0.5 },
+  casual: { depth: 2, seconds: 1, skill: 0.85 },
+  strong: { depth: 6, seconds: 5, skill: 1 },
+  master: { seconds: 1, skill: 1 },
+  patient: { seconds: 60, skill: 1 },
+};
+
+export default function play(section) {
+  const $ = (selector) => section.querySelector(selector);
+  const { game, level, side, hints } = $('form').elements;
+  const searcher = new Searcher(section);
+  // The cells that were filled, in order; what they have led to; and the bot's last choice.
+  let history, now, reply;
+
+  function goTo(moves, botsScores) {
+    [history, now, reply] = [moves, position(game.value, moves), botsScores];
+    $('.undo').disabled = history.length <= (side.value === 'X' ? 0 : 1);
+    $('.status').textContent = status();
+    drawReply();
+    think();
+  }
+
+  function status() {
+    const played = reply?.moves.find(({ cell }) => cell === reply.pick);
+    const news = played ? `The bot played ${played.name}. ` : '';
+    if (now.toMove) return now.toMove === side.value ? `${news}Your move.` : 'The bot is thinking.';
+    if (!now.winner) return `${news}It is a draw.`;
+    return news + (now.winner === side.value ? 'You win.' : 'The bot wins.');
+  }
+
+  function think() {
+    searcher.cancel();
+    drawBoard();
+    $('.progress').textContent = '';
+    const isBotsTurn = now.toMove !== side.value;
+    if (!now.toMove || !(isBotsTurn || hints.checked)) return;
+
+    const show = (scores) => {
+      $('.progress').textContent = `Searched to ${scores.summary}.`;
+      if (!isBotsTurn) drawBoard(scores.moves);
+    };
+    // A search that is stopped before its first word has no scores.
+    const finish = (scores) => {
+      if (isBotsTurn) goTo([...history, scores?.pick ?? now.playable[0]], scores);
+      else if (scores) show(scores);
+    };
+    const args = [game.value, history, { ...LEVELS[level.value], seed: freshSeed() }];
+    searcher.run('analyse', args, { onProgress: show, onResult: finish, onStop: finish });
+  }
+
+  function choose(clicked) {
+    const isMeant = (cell) => (now.hasGravity ? (cell - clicked) % now.columns === 0 : cell === clicked);
+    const cell = now.playable.find(isMeant);
+    if (cell !== undefined && now.toMove === side.value) goTo([...history, cell]);
+  }
+
+  function drawBoard(scores = []) {
+    const { cells, columns } = now;
+    buttonsOf($('.board'), cells.length, columns, choose).forEach((button, cell) => {
+      const scored = scores.find((move) => move.cell === cell);
+      const place = `row ${Math.floor(cell / columns) + 1}, column ${(cell % columns) + 1}`;
+      button.textContent = scored?.score ?? cells[cell];
+      button.className = scored ? 'hint' : cells[cell];
+      button.classList.toggle('best', Boolean(scored?.isBest));
+      button.classList.toggle('last', cell === history.at(-1));
+      button.tabIndex = now.playable.includes(cell) ? 0 : -1;
+      button.ariaLabel = `${place}: ${cells[cell] || 'empty'}${scored ? `, scores ${scored.score}` : ''}`;
+    });
+  }
+
+  function drawReply() {
+    $('table').hidden = !reply;
+    $('caption').textContent = reply ? `What the bot saw: ${reply.summary}` : '';
+    $('tbody').replaceChildren();
+    for (const { cell, name, score, isBest } of reply?.moves ?? []) {
+      const row = $('tbody').insertRow();
+      const notes = [isBest && 'best', cell === reply.pick && 'played'].filter(Boolean);
+      row.classList.toggle('best', isBest);
+      for (const text of [name, score, notes.join(', ')]) row.insertCell().textContent = text;
+    }
+  }
+
+  $('.board').onkeydown = (event) => {
+    if (!(event.key in ARROWS)) return;
+    event.preventDefault();
+    const buttons = [...$('.board').children];
+    buttons[neighbour(buttons.indexOf(event.target), ARROWS[event.key], buttons.length, now.columns)]?.focus();
+  };
+  $('.undo').onclick = () => {
+    let moves = history.slice(0, -1);
+    while (moves.length > 0 && position(game.value, moves).toMove !== side.value) moves = moves.slice(0, -1);
+    goTo(moves);
+  };
+  $('.restart').onclick = game.onchange = side.onchange = () => goTo([]);
+  level.onchange = hints.onchange = think;
+  goTo([]);
+}
