@@ -36,7 +36,7 @@
 //! Start with the [`guide`]: it leads through [a problem](guide::problems) and
 //! [a game](guide::games) of your own, and [teaches the methods](guide::learning) from pictures.
 //! [`check`] tests your rules and estimates, and [`arena`] measures a bot. The feature `serde`
-//! makes boards and results storable.
+//! makes boards and results storable, and `mpi` spreads a search over a cluster.
 #![warn(missing_debug_implementations)]
 
 pub mod arena;
@@ -61,6 +61,8 @@ pub use games::{
     Payoffs, ScoredMove, Solver, Strength, Variation, Verdict,
 };
 pub use model::{Cost, FnProblem, Gain, Game, Heuristic, Player, Problem, Reversible, Score, Zero};
+#[cfg(feature = "mpi")]
+pub use paths::Cluster;
 pub use paths::{
     AllSolutions, Beam, Bidirectional, DepthFirst, Dijkstra, Distances, Fate, IdaStar, LeastCost,
     PartialPath, Report, Solution, Status,

@@ -9,6 +9,8 @@ use std::time::{Duration, SystemTime};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use spielbaum::{CancelToken, Limits, Status};
 
+use super::cluster;
+
 pub type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
 /// How a run went. Of several, the greatest is the exit code.
@@ -42,17 +44,22 @@ pub fn status_word(status: Status) -> &'static str {
 /// Runs an example: an error is a plain message and exit 2, and a closed pipe is a quiet end.
 pub fn main(run: impl FnOnce() -> Fallible<Exit>) -> ExitCode {
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
-    let exit = match run() {
-        Ok(exit) => exit,
+    let end = run();
+    let exit = match &end {
+        Ok(exit) => *exit,
         Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Exit::Solved,
         Err(error) => complain(error),
     };
+    // Last, since `mpirun` ends all ranks as soon as one has left with an error.
+    cluster::leave(end.err());
     ExitCode::from(exit as u8)
 }
 
 pub fn complain(error: impl Display) -> Exit {
     // If stderr is closed too, the exit code is all that is left to say it with.
-    let _ = writeln!(io::stderr(), "error: {error}");
+    if !cluster::is_silent() {
+        let _ = writeln!(io::stderr(), "error: {error}");
+    }
     Exit::BadInput
 }
 
@@ -61,7 +68,9 @@ pub fn complain(error: impl Display) -> Exit {
 macro_rules! say {
     ($($words:tt)*) => {{
         use std::io::Write as _;
-        writeln!(std::io::stdout(), $($words)*)?
+        if !$crate::common::cluster::is_silent() {
+            writeln!(std::io::stdout(), $($words)*)?
+        }
     }};
 }
 

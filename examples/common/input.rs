@@ -5,12 +5,17 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::cli::Fallible;
+use super::cluster;
 
 /// Far more than any real input, and little enough to refuse at once.
 const MOST_BYTES: u64 = 16 << 20;
 
 /// The bytes of a file, or of stdin for `-`.
 pub fn read_bytes(path: &Path) -> Fallible<Vec<u8>> {
+    cluster::shared(|| read_here(path))
+}
+
+fn read_here(path: &Path) -> Fallible<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut read = |source: &mut dyn Read| source.take(MOST_BYTES + 1).read_to_end(&mut bytes);
     let (name, result) = match path.to_str() {

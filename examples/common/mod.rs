@@ -2,6 +2,8 @@
 #![allow(dead_code)]
 
 pub mod cli;
+#[cfg_attr(not(feature = "mpi"), path = "no_cluster.rs")]
+pub mod cluster;
 pub mod input;
 pub mod optimise;
 pub mod picture;

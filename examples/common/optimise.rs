@@ -7,7 +7,8 @@ use clap::{Args, ValueEnum};
 use spielbaum::{Beam, DepthFirst, Heuristic, IdaStar, LeastCost, Problem, Progress, Report};
 
 use super::cli::{self, Fallible};
-use crate::say;
+use super::cluster::{self, Sent};
+use crate::{say, solve_anywhere};
 
 #[derive(Args)]
 pub struct Options {
@@ -34,9 +35,20 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = cli::parse_threads)]
     threads: usize,
 
+    /// Search on all the ranks that mpirun has started; needs --features mpi
+    #[arg(long)]
+    cluster: bool,
+
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
+}
+
+impl Options {
+    /// Call before the input is read.
+    pub fn join_cluster(&self) -> Fallible {
+        if self.cluster { cluster::join() } else { Ok(()) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -69,6 +81,7 @@ pub struct Job<P: Problem, H> {
 impl<P, H> Job<P, H>
 where
     P: Problem<State: Send + Sync, Action: PartialEq + Send + Sync, Cost: Send + Sync> + Sync,
+    P: Problem<State: Sent, Action: Sent, Cost: Sent>,
     H: Heuristic<P::State, P::Cost> + Sync,
 {
     /// Shows the solution and the bound closing in. `describe` puts a cost and a lower bound into
@@ -78,13 +91,14 @@ where
         options: &Options,
         describe: impl Fn(P::Cost, P::Cost) -> String,
     ) -> Fallible<Solved<P>> {
-        let engine = options.engine.unwrap_or(if options.threads == 1 {
-            self.usual_engine
-        } else {
-            Engine::DepthFirst
-        });
-        if options.threads != 1 && !matches!(engine, Engine::DepthFirst | Engine::IdaStar) {
-            return Err("--threads needs --engine depth-first or ida-star".into());
+        let parallel = [(options.cluster, "--cluster"), (options.threads != 1, "--threads")];
+        let parallel = parallel.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag));
+        let engine =
+            options.engine.or(parallel.map(|_| Engine::DepthFirst)).unwrap_or(self.usual_engine);
+        if let Some(flag) =
+            parallel.filter(|_| !matches!(engine, Engine::DepthFirst | Engine::IdaStar))
+        {
+            return Err(format!("{flag} needs --engine depth-first or ida-star").into());
         }
         let limits = cli::time_limit(options.time_limit).with_memory(options.memory_limit);
         let cancel = cli::cancel_on_interrupt()?;
@@ -113,23 +127,25 @@ where
         };
 
         let Self { problem, heuristic, start, known, .. } = self;
-        macro_rules! solve {
-            ($engine:expr) => {
-                ($engine.with_known_solution(known).with_relative_gap(options.gap))
-                    .solve_with(&start, &limits, progress)?
+        macro_rules! posed {
+            ($engine:ident) => {
+                $engine::new(problem, heuristic)
+                    .with_known_solution(known)
+                    .with_relative_gap(options.gap)
             };
         }
         let report = match engine {
-            Engine::LeastCost => solve!(LeastCost::new(problem, heuristic)),
+            Engine::LeastCost => posed!(LeastCost).solve_with(&start, &limits, progress)?,
+            Engine::Beam => posed!(Beam).solve_with(&start, &limits, progress)?,
             Engine::IdaStar => {
-                solve!(IdaStar::new(problem, heuristic).with_threads(options.threads))
+                let mut engine = posed!(IdaStar).with_threads(options.threads);
+                solve_anywhere!(engine, &start, &limits, progress)?
             }
-            Engine::DepthFirst => solve!(
-                DepthFirst::new(problem, heuristic)
-                    .with_threads(options.threads)
-                    .with_table_size(1 << 30)
-            ),
-            Engine::Beam => solve!(Beam::new(problem, heuristic)),
+            Engine::DepthFirst => {
+                let mut engine =
+                    posed!(DepthFirst).with_threads(options.threads).with_table_size(1 << 30);
+                solve_anywhere!(engine, &start, &limits, progress)?
+            }
         };
         printed.map(|()| report)
     }

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use common::cli::{self, Exit, Fallible};
-use common::input;
+use common::{cluster, input};
 use options::{Goal, Options};
 use solver::Solver;
 use spielbaum::fifteen::{Board, BoardError};
@@ -21,6 +21,9 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Fallible<Exit> {
+    if options.cluster {
+        cluster::join()?;
+    }
     options.check()?;
     if let Some(boards) = given_boards(options)? {
         let may_be_a_pair = matches!((&boards[..], options.goal), ([Ok(a), Ok(b)], Goal::Named(_)) if a.shape() == b.shape());
@@ -36,7 +39,7 @@ fn run(options: &Options) -> Fallible<Exit> {
     if is_tour {
         tour::walk_through()?;
     }
-    let seed = options.seed.unwrap_or_else(cli::fresh_seed);
+    let seed = cluster::shared(|| Ok(options.seed.unwrap_or_else(cli::fresh_seed)))?;
     if !options.json {
         say!("A random board (--random --seed {seed}):");
     }

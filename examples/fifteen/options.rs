@@ -59,6 +59,10 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = cli::parse_threads)]
     pub threads: usize,
 
+    /// Search on all the ranks that mpirun has started; needs --features mpi
+    #[arg(long)]
+    pub cluster: bool,
+
     /// Stop each board's search after this long
     #[arg(long, value_name = "SECONDS", value_parser = cli::parse_seconds)]
     pub time_limit: Option<Duration>,
@@ -97,6 +101,9 @@ impl Options {
         }
         if self.threads != 1 && self.engine() == Engine::LeastCost {
             return Err("--threads needs --engine ida-star; least-cost runs on one thread".into());
+        }
+        if self.cluster && self.engine() == Engine::LeastCost {
+            return Err("--cluster needs --engine ida-star, and cannot draw a --tree".into());
         }
         if self.tree.is_some() && self.engine() != Engine::LeastCost {
             return Err("--tree needs --engine least-cost, which can record its search".into());

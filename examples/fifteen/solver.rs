@@ -13,6 +13,7 @@ use spielbaum::{CancelToken, Heuristic, IdaStar, LeastCost, Limits, Progress, Re
 
 use crate::common::cli::{self, Fallible};
 use crate::options::{Engine, Estimate, Options};
+use crate::solve_anywhere;
 
 pub type Solved = Report<Board, Direction, u32>;
 
@@ -85,8 +86,9 @@ impl<'a> Solver<'a> {
                 .with_weight(*weight)
                 .solve_with(&board, &self.limits, progress)?,
             Engine::IdaStar => {
-                (IdaStar::new(puzzle, heuristic).with_weight(*weight).with_threads(*threads))
-                    .solve_with(&board, &self.limits, progress)?
+                let mut engine =
+                    IdaStar::new(puzzle, heuristic).with_weight(*weight).with_threads(*threads);
+                solve_anywhere!(engine, &board, &self.limits, progress)?
             }
         })
     }

@@ -31,6 +31,7 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &optimise::Options) -> Fallible<Exit> {
+    options.join_cluster()?;
     let (knapsack, scale) = match &options.file {
         Some(path) => read::knapsack(&input::read_text(path)?)?,
         None => (built_in(), 1),

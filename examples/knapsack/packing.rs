@@ -15,6 +15,7 @@ pub struct Item {
 
 /// What is packed makes no difference to the rest, but only how much room is left.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Packing {
     decided: usize,
     room: u64,

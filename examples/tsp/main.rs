@@ -32,6 +32,7 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &optimise::Options) -> Fallible<Exit> {
+    options.join_cluster()?;
     let distances = match &options.file {
         Some(path) => tsplib::read(&input::read_text(path)?)?,
         None => built_in(),
@@ -63,7 +64,10 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
         let (status, seconds) = (cli::status_word(report.status()), stats.elapsed().as_secs_f64());
         say!(
             "{}",
-            json!({"status": status, "cost": cost, "lower_bound": bound, "tour": tour, "seconds": seconds})
+            json!({
+                "status": status, "cost": cost, "lower_bound": bound, "tour": tour,
+                "expanded": stats.expanded(), "generated": stats.generated(), "seconds": seconds,
+            })
         );
     } else {
         say!("{}: cost {cost}, lower bound {bound} ({stats})", report.status());

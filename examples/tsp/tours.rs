@@ -10,6 +10,7 @@ pub type Distances = Vec<Vec<u64>>;
 /// A tour under way from city 0. The order of the cities so far makes no difference to the rest,
 /// so it is left out, and an engine can merge the tours that differ only in that.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Route {
     /// One bit a city. City 0 counts only once the tour has come back to it.
     visited: u64,

@@ -130,6 +130,45 @@ pub enum Error {
          nodes, or a cancel token"
     )]
     NeedsLimit,
+
+    /// Another rank of a [`Cluster`](crate::Cluster) met an error, panicked or left.
+    #[cfg(feature = "mpi")]
+    #[error("on rank {rank}: {reason}")]
+    #[non_exhaustive]
+    RankFailed {
+        /// The first such rank.
+        rank: usize,
+        /// Its own message.
+        reason: String,
+    },
+
+    /// The ranks of a [`Cluster`](crate::Cluster) were not given the same search.
+    #[cfg(feature = "mpi")]
+    #[error("rank {rank} has {difference} than rank 0; give every rank the same search")]
+    #[non_exhaustive]
+    RanksDiffer {
+        /// The first rank that differs.
+        rank: usize,
+        /// What is different, such as `another start`.
+        difference: &'static str,
+    },
+
+    /// A state, an action or a cost could not be sent to another rank, or not be read there.
+    #[cfg(feature = "mpi")]
+    #[error(
+        "a value cannot travel between ranks ({reason}); its `serde` form must read back without \
+         field names, which rules out `untagged`, `tag`, `flatten` and `skip_serializing_if`"
+    )]
+    #[non_exhaustive]
+    NotPortable {
+        /// What the format says.
+        reason: String,
+    },
+
+    /// [`Cluster::join`](crate::Cluster::join) was called a second time, or after MPI had ended.
+    #[cfg(feature = "mpi")]
+    #[error("a process can join the cluster only once; keep the first `Cluster` for every search")]
+    JoinedTwice,
 }
 
 /// An [`Error::InvalidOption`] unless `is_valid`.

@@ -22,6 +22,7 @@ const FIXED_POLLS: u64 = 1 << 16;
 
 /// Why a search is unwinding. It is one byte, so passing it up with `?` costs next to nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Halt {
     Stopped(StopReason),
     /// The pass has used up what [`Meter::pause_after`] gave it.
@@ -55,7 +56,7 @@ pub(crate) struct Meter {
     poll_at: u64,
     is_limited: bool,
     clock: Clock,
-    /// The work of the earlier calls that this one resumes.
+    /// The work of the earlier calls that this one resumes, or of the other ranks of a cluster.
     earlier: Stats,
     error: Option<Error>,
     /// On several threads: their budget, and how much of this meter's counts it has been told.
@@ -250,6 +251,11 @@ impl Meter {
         self.expanded
     }
 
+    /// On every rank of a cluster.
+    pub fn expanded_in_all(&self) -> u64 {
+        self.earlier.expanded + self.expanded
+    }
+
     pub fn generated(&self) -> u64 {
         self.generated
     }
@@ -324,6 +330,59 @@ impl Meter {
 
     pub(super) fn threads(&self) -> usize {
         self.shared.as_ref().map_or(1, |(budget, _)| budget.threads)
+    }
+}
+
+/// Sharing one node limit among ranks. Nodes are slow to come from there, so a thread waits for them
+/// between two expansions.
+impl Meter {
+    /// Whether there is a node to expand, drawn now if need be. The last in hand makes a poll.
+    pub fn secure_node(&mut self) -> bool {
+        if self.expanded >= self.node_limit {
+            self.node_limit += self.shared.as_ref().map_or(0, |(budget, _)| budget.draw_nodes());
+        }
+        self.poll_at = self.poll_at.min(self.node_limit.saturating_sub(1));
+        self.checkpoint = self.checkpoint.min(self.poll_at);
+        self.expanded < self.node_limit
+    }
+
+    /// Puts the nodes in hand back, for the other threads.
+    pub fn release_nodes(&mut self) {
+        if let Some((budget, _)) = &self.shared {
+            budget
+                .add_nodes(std::mem::replace(&mut self.node_limit, self.expanded) - self.expanded);
+        }
+    }
+
+    /// Takes a `share` of the nodes that are left out of the limit.
+    #[cfg(feature = "mpi")]
+    pub fn take_nodes(&mut self, share: fn(u64) -> u64) -> u64 {
+        if let Some((budget, _)) = &self.shared {
+            return budget.take_nodes(share);
+        }
+        let taken = share(self.node_limit - self.expanded);
+        self.node_limit -= taken;
+        taken
+    }
+
+    #[cfg(feature = "mpi")]
+    pub fn add_nodes(&mut self, nodes: u64) {
+        match &self.shared {
+            Some((budget, _)) => budget.add_nodes(nodes),
+            None => self.node_limit += nodes,
+        }
+    }
+
+    /// The nodes expanded and generated on this rank.
+    #[cfg(feature = "mpi")]
+    pub fn counts_here(&self) -> [u64; 2] {
+        let all = self.stats();
+        [all.expanded - self.earlier.expanded, all.generated - self.earlier.generated]
+    }
+
+    #[cfg(feature = "mpi")]
+    pub fn set_counts_elsewhere(&mut self, counts: [u64; 2]) {
+        [self.earlier.expanded, self.earlier.generated] = counts;
     }
 }
 

@@ -21,3 +21,5 @@ pub(crate) use schedule::Schedule;
 pub(crate) use stack::{Recursion, StackGuard, size_of_result, stack_pointer, with_stack_room};
 pub use stats::Stats;
 pub(crate) use threads::Threads;
+#[cfg(feature = "mpi")]
+pub(crate) use threads::precedence;

@@ -35,11 +35,11 @@ impl Schedule {
         context: &mut C,
         pass: impl FnOnce(&mut C) -> Result<T, Halt>,
     ) -> Result<Option<T>, Halt> {
-        let before = context.as_mut().expanded();
+        let before = context.as_mut().expanded_in_all();
         context.as_mut().pause_after(self.budget());
         let end = pass(context);
         match end {
-            Ok(_) => self.completed(context.as_mut().expanded() - before),
+            Ok(_) => self.completed(context.as_mut().expanded_in_all() - before),
             Err(Halt::Paused) => self.overshot(),
             Err(halt) => return Err(halt),
         }

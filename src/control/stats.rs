@@ -40,6 +40,13 @@ impl Stats {
     pub fn peak_memory(&self) -> usize {
         self.peak_memory
     }
+
+    /// Takes the longer time and the higher peak of two ranks.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn or_larger(self, other: &Self) -> Self {
+        let elapsed = self.elapsed.max(other.elapsed);
+        Self { elapsed, peak_memory: self.peak_memory.max(other.peak_memory), ..self }
+    }
 }
 
 impl fmt::Display for Stats {

@@ -95,7 +95,7 @@ fn spawn<Shared: Sync, Worker: Send>(
 }
 
 /// An error outweighs an answer, and an answer any reason for not having one.
-fn precedence(end: &Result<(), Halt>) -> u8 {
+pub(crate) fn precedence(end: &Result<(), Halt>) -> u8 {
     match end {
         Err(Halt::Failed) => 0,
         Ok(()) => 1,
@@ -124,10 +124,17 @@ impl SharedBudget {
 
     /// Takes a share of the node limit: large, so as to be rare, yet leaving the others theirs.
     pub(super) fn draw_nodes(&self) -> u64 {
-        let share = |left: u64| left.div_ceil(4 * self.threads as u64).min(4096);
+        self.take_nodes(|left| left.div_ceil(4 * self.threads as u64).min(4096))
+    }
+
+    pub(super) fn take_nodes(&self, share: impl Fn(u64) -> u64) -> u64 {
         let before =
             self.nodes_left.fetch_update(Relaxed, Relaxed, |left| Some(left - share(left)));
         before.map_or(0, share)
+    }
+
+    pub(super) fn add_nodes(&self, nodes: u64) {
+        self.nodes_left.fetch_add(nodes, Relaxed);
     }
 
     pub(super) fn nodes_left(&self) -> u64 {

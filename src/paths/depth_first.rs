@@ -112,6 +112,10 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
 
     option_builders!();
     option_builders!(workers);
+    #[cfg(feature = "mpi")]
+    super::cluster::solve_on!(DepthFirst, |search, workers, start, h| {
+        workers.run(branch_and_bound, (start, h), search)
+    });
 
     /// Remembers the states that it has expanded, in about `bytes` at most, and skips one that it
     /// meets again at no lower cost. That pays where many paths lead to each state.

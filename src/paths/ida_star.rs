@@ -20,7 +20,6 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
     start: &P::State,
     h: P::Cost,
 ) -> Result<(), Halt> {
-    workers.begin_call(&mut search.meter)?;
     let least = search.bounds.tolerance.priority(P::Cost::ZERO, h, h);
     let (mut thresholds, mut schedule) = (Thresholds { least, unit: None }, Schedule::default());
     while !search.bounds.is_solved() {
@@ -159,6 +158,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
     ) -> Result<ReportOf<P>, Error> {
         let call = (start, limits, Listener::new(&mut progress));
         Search::run((&self.model, &self.options), call, |search, h| {
+            self.workers.begin_call(&mut search.meter)?;
             ida_star(search, &mut self.workers, start, h)
         })
     }
@@ -166,6 +166,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
     option_builders!();
     option_builders!(weight);
     option_builders!(workers);
+    #[cfg(feature = "mpi")]
+    super::cluster::solve_on!(IdaStar, ida_star);
 
     /// Keeps a transposition table of about `bytes` at most: a state that is met again at no
     /// lower cost is skipped. The default is none.

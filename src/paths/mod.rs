@@ -6,6 +6,8 @@
 
 mod beam;
 mod bidirectional;
+#[cfg(feature = "mpi")]
+mod cluster;
 mod depth_first;
 mod dijkstra;
 mod ida_star;
@@ -15,6 +17,8 @@ mod report;
 
 pub use beam::Beam;
 pub use bidirectional::Bidirectional;
+#[cfg(feature = "mpi")]
+pub use cluster::Cluster;
 pub use depth_first::DepthFirst;
 pub use dijkstra::{Dijkstra, Distances};
 pub use ida_star::IdaStar;

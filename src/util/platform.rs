@@ -1,4 +1,4 @@
-//! Hints and questions to the processor and the kernel, and the crate's only `unsafe`.
+//! Hints and questions to the processor and the kernel, and the only `unsafe` but for MPI's.
 //!
 //! Each has a plain stand-in where it is not to be had.
 #![allow(unsafe_code)]

@@ -16,6 +16,7 @@ use crate::paths::Status;
 const THRESHOLD_STEPS: f64 = 2048.0;
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bounds<C> {
     pub tolerance: Tolerance<C>,
     /// The cost of the incumbent, the best solution known here or on another thread.
@@ -171,6 +172,13 @@ impl<C: Cost> Bounds<C> {
         self.lowest_overflow =
             self.lowest_overflow.into_iter().chain(other.lowest_overflow).reduce(lesser);
         self.lower_upper(other.upper, other.tolerance.steps);
+    }
+
+    /// Also takes over what `other` has proved, which a merge leaves to be proved again.
+    #[cfg(feature = "mpi")]
+    pub fn raise_to(&mut self, other: &Self) {
+        self.raise_lowest_open(other.lowest_open);
+        self.raise_lower(other.lower);
     }
 
     /// The status and the lower bound of a search that ran to its end.

@@ -40,6 +40,11 @@ pub(super) use self::{
     path::Path, path::Step, registry::Node, registry::NodeId, registry::Registry,
 };
 pub(super) use self::{search::Model, search::Search, worker::Worker, worker::Workers};
+#[cfg(feature = "mpi")]
+pub(super) use self::{
+    stack::Task,
+    work_sharing::{Copied, Holdings, REMOTE_WAIT, Remote, Seat},
+};
 pub(super) use successors::{Evaluation, Parent};
 
 /// `Ord::min` for costs, which are never NaN by the time they are compared.

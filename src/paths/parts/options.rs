@@ -34,6 +34,7 @@ impl<P: Problem> Clone for Options<P> {
 
 /// What a search is for, which decides what it may drop.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub enum Purpose {
     Solution,
     /// Ties are kept, and dominance is ignored.
@@ -44,7 +45,8 @@ pub enum Purpose {
     Distances,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Tolerance<C> {
     pub ceiling: Option<C>,
     pub absolute_gap: Option<C>,

@@ -4,6 +4,7 @@ use super::bounds::Bounds;
 use super::findings::{Ancestors, Findings};
 use super::lesser;
 use super::options::{Options, Purpose};
+use super::work_sharing::Remote;
 use crate::control::{Error, Halt, Limits, Listener, Meter, size_of_result, with_stack_room};
 use crate::model::{Cost, Heuristic, Problem, is_nan};
 use crate::paths::{Report, ReportOf, Solution, SolutionOf, Status};
@@ -31,6 +32,8 @@ pub struct Search<'a, P: Problem, H> {
     pub findings: Findings<P>,
     /// Whether a poll has come that a thread has not yet used to talk to the others.
     pub has_polled: bool,
+    /// On the calling thread of a search in a cluster.
+    pub remote: Option<&'a mut dyn Remote<P, H>>,
     listener: Listener<'a, ReportOf<P>>,
 }
 
@@ -43,7 +46,7 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
     ) -> Self {
         // Only a search that is stopped without a solution shows a partial path.
         let findings = Findings::new(meter.is_limited() && bounds.upper() >= P::Cost::INFINITY);
-        Self { model, meter, bounds, findings, has_polled: false, listener }
+        Self { model, meter, bounds, findings, has_polled: false, remote: None, listener }
     }
 
     /// A whole call of an engine that cannot be resumed. `algorithm` gets the estimate of `start`.
@@ -132,6 +135,17 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
         self.has_polled = true;
         self.findings.progress.so_far.lower_bound = self.bounds.lower();
         self.listener.poll(&mut self.findings.progress, &mut self.meter);
+    }
+
+    /// Gives `talk` the other ranks, if there are any.
+    pub fn with_remote<T>(
+        &mut self,
+        talk: impl FnOnce(&mut dyn Remote<P, H>, &mut Self) -> T,
+    ) -> Option<T> {
+        let remote = self.remote.take()?;
+        let answer = talk(remote, self);
+        self.remote = Some(remote);
+        Some(answer)
     }
 
     /// What a container needs to count its memory.

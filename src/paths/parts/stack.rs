@@ -11,6 +11,8 @@ use super::search::Search;
 use crate::control::Halt;
 use crate::model::{Cost, Problem, is_nearer, sum_at_least};
 
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "mpi", serde(bound = "P: crate::paths::cluster::Portable"))]
 pub struct OpenNode<P: Problem> {
     pub step: Step<P>,
     pub g: P::Cost,
@@ -33,10 +35,19 @@ impl<P: Problem> OpenNode<P> {
 }
 
 /// A self-contained piece of a pass: some siblings, and the path from their parent to the start.
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "mpi", serde(bound = "P: crate::paths::cluster::Portable"))]
 pub struct Task<P: Problem> {
     pub lowest_f: P::Cost,
     ancestors: Vec<Step<P>>,
     nodes: Vec<OpenNode<P>>,
+}
+
+#[cfg(feature = "mpi")]
+impl<P: Problem> Task<P> {
+    pub fn depth(&self) -> usize {
+        self.ancestors.len()
+    }
 }
 
 pub struct OpenNodes<P: Problem>(Vec<OpenNode<P>>);
@@ -112,13 +123,15 @@ impl<P: Problem> Stack<P> {
         Task { ancestors: steps.collect(), nodes, lowest_f }
     }
 
-    /// Takes on the whole tree below `start`, whose estimate is `h`.
+    /// Takes on the whole tree below a start and its estimate, or nothing.
     pub fn restart<H>(
         &mut self,
-        (start, h): (&P::State, P::Cost),
+        root: Option<(&P::State, P::Cost)>,
         search: &mut Search<P, H>,
     ) -> Result<(), Halt> {
-        self.take_on(Task { ancestors: Vec::new(), nodes: Vec::new(), lowest_f: h }, search)?;
+        let lowest_f = root.map_or(P::Cost::INFINITY, |(_, h)| h);
+        self.take_on(Task { lowest_f, ancestors: Vec::new(), nodes: Vec::new() }, search)?;
+        let Some((start, h)) = root else { return Ok(()) };
         let root = OpenNode::new((start.clone(), None), (P::Cost::ZERO, h), 0);
         self.open.push(OpenNode { lowest_f: h, ..root }, search)
     }

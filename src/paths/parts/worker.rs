@@ -1,4 +1,4 @@
-//! One depth-first pass, on any number of threads.
+//! One depth-first pass, on any number of threads and ranks.
 //!
 //! An engine writes its loop over a single [`Worker`], and every thread runs that loop. All talk
 //! between the threads happens inside [`Worker::pop`].
@@ -60,6 +60,7 @@ impl<P: Problem> Worker<P> {
     }
 
     fn run<H>(&mut self, pass: Pass<P, H>, search: &mut Search<P, H>) -> Result<(), Halt> {
+        search.has_polled = true;
         let end = pass(search, self);
         self.seat.take().map(|seat| seat.exchange(&mut search.bounds, self.stack.lowest_f));
         end
@@ -120,22 +121,26 @@ impl<P: Problem, H> Workers<P, H> {
         let Self { threads, lead, helpers, .. } = self;
         let (model, table_size) = (search.model, self.table_size.div_ceil(threads.count()));
         lead.table.begin_pass(table_size);
-        lead.stack.restart(root, search)?;
-        if helpers.is_empty() {
-            return pass(search, lead);
+        let has_remote = search.remote.is_some();
+        if helpers.is_empty() && !has_remote {
+            return lead.stack.restart(Some(root), search).and_then(|()| pass(search, lead));
         }
 
-        let seat = Seat::for_workers(threads.count(), search.bounds);
+        let seat = Seat::for_workers(threads.count(), has_remote, search.bounds);
+        let has_root = search.with_remote(|remote, _| remote.begin_pass(seat(threads.count())));
         lead.seat = Some(seat(0));
         for (helper, number) in helpers.iter_mut().zip(1..) {
             helper.job = Some((pass, seat(number), table_size));
         }
-        let end = threads.run((search, |search| lead.run(pass, search)), (model, helpers, help));
+        let root = has_root.unwrap_or(true).then_some(root);
+        let end = lead.stack.restart(root, search).and_then(|()| {
+            threads.run((search, |search| lead.run(pass, search)), (model, helpers, help))
+        });
         search.bounds = seat(0).bounds();
         for findings in helpers.iter_mut().filter_map(|helper| helper.findings.take()) {
             search.findings.absorb(findings).into_iter().for_each(|found| search.adopt(found));
         }
-        end
+        search.with_remote(|remote, search| remote.end_pass(end, search)).unwrap_or(end)
     }
 }
 

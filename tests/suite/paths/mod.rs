@@ -6,7 +6,7 @@ mod hooks;
 mod ida_star;
 pub mod limits;
 mod options;
-mod oracle;
+pub mod oracle;
 mod pins;
 mod questions;
 mod reuse;

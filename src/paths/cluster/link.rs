@@ -1,0 +1,275 @@
+//! What the ranks tell each other in a search: a [`Status`] in each round.
+//!
+//! A rank begins a round when it has news, and the others join in at their next poll. A pass is
+//! complete when no status holds work. It ends, complete or not, in the first round in which every
+//! status has an end; from those alone each rank makes the same bounds, and so the same next pass.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::rounds::{News, Rounds, decode, encode, require_same};
+use super::{Cluster, Portable};
+use crate::control::{Error, Halt, Limits, Listener, Progress, StopReason, precedence};
+use crate::model::{Cost, Heuristic};
+use crate::paths::parts::{
+    Bounds, Copied, Holdings, Model, Options, Remote, Search, Seat, Task, Workers, lesser,
+};
+use crate::paths::{Report, ReportOf, SolutionOf};
+
+/// The longest time between two rounds, for the sake of the lower bound and the counts.
+const HEARTBEAT: Duration = Duration::from_millis(10);
+
+/// One call of an engine, on every rank.
+pub fn search_on<P: Portable, H: Heuristic<P::State, P::Cost>>(
+    (cluster, engine): (&mut Cluster, &str),
+    (model, options, workers): (&Model<P, H>, &Options<P>, &mut Workers<P, H>),
+    (start, limits, progress): (&P::State, &Limits, &mut dyn FnMut(&Progress<ReportOf<P>>)),
+    algorithm: impl FnOnce(
+        &mut Search<P, H>,
+        &mut Workers<P, H>,
+        &P::State,
+        P::Cost,
+    ) -> Result<(), Halt>,
+) -> Result<ReportOf<P>, Error> {
+    let search = |rounds: &mut Rounds| {
+        let (mut link, mut h) = (Link::new(rounds), None);
+        let call = (std::slice::from_ref(start), limits, Listener::new(progress));
+        let mut search = Search::begin((model, options), call, |_, estimate| h = Some(estimate))?;
+
+        let nodes = search.meter.take_nodes(|left| left);
+        let all = link.rounds.gather(&(start.clone(), h, options.tolerance, nodes))?;
+        require_same(&all, "another start", |a, b| a.0 == b.0)?;
+        require_same(&all, "another estimate of the start", |a, b| a.1 == b.1)?;
+        require_same(&all, "another ceiling, gap or weight", |a, b| a.2 == b.2)?;
+        if link.rank() == 0 {
+            search.meter.add_nodes(all.iter().map(|(.., nodes)| *nodes).fold(nodes, u64::min));
+        }
+        // A pass that pauses at once shares out the nodes and the best of the ranks' known solutions.
+        let end = workers.begin_call(&mut search.meter).err().unwrap_or(Halt::Paused);
+        let end = match link.end_pass(Err(end), &mut search) {
+            Err(Halt::Paused) => h.filter(|_| !search.bounds.is_solved()).map_or(Ok(()), |h| {
+                search.remote = Some(&mut link);
+                algorithm(&mut search, workers, start, h)
+            }),
+            end => end,
+        };
+        let report = search.report(end, false)?;
+        drop(search);
+        same_report::<P>(report, link.rounds)
+    };
+    cluster.together(engine, |rounds| model.with_stack_room(|| search(rounds)))
+}
+
+/// The ranks' reports differ only in their times and peaks, among equally good solutions, and in
+/// their partial paths.
+fn same_report<P: Portable>(
+    mut own: ReportOf<P>,
+    rounds: &mut Rounds,
+) -> Result<ReportOf<P>, Error> {
+    own.solution.take_if(|_| rounds.transport.rank > 0);
+    let mut all = rounds.gather(&own)?.into_iter();
+    let first = all.next().unwrap_or(own);
+    Ok(all.fold(first, |report, other| {
+        let paths = report.partial_path.into_iter().chain(other.partial_path);
+        let partial_path = paths.reduce(|a, b| if b.estimate < a.estimate { b } else { a });
+        Report { partial_path, stats: report.stats.or_larger(&other.stats), ..report }
+    }))
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+struct Status<P: Portable> {
+    holdings: Holdings<P::Cost>,
+    /// If it is better than any that was sent before.
+    solution: Option<SolutionOf<P>>,
+    /// How the pass ended on this rank, once it has.
+    end: Option<Result<(), Halt>>,
+    /// Expanded and generated.
+    counts: [u64; 2],
+    /// A part of this rank's node limit, to be shared out anew.
+    nodes: u64,
+}
+
+struct Link<'r, P: Portable> {
+    rounds: &'r mut Rounds,
+    /// From the first pass on.
+    seat: Option<Seat<P>>,
+    /// What all ranks know: the incumbent's cost, and that of the best solution that was sent.
+    known_upper: P::Cost,
+    sent_cost: P::Cost,
+    is_known_idle: bool,
+    is_task_wanted: bool,
+    last_round: Duration,
+}
+
+impl<'r, P: Portable> Link<'r, P> {
+    fn new(rounds: &'r mut Rounds) -> Self {
+        Self {
+            rounds,
+            seat: None,
+            known_upper: P::Cost::INFINITY,
+            sent_cost: P::Cost::INFINITY,
+            is_known_idle: false,
+            is_task_wanted: false,
+            last_round: Duration::ZERO,
+        }
+    }
+
+    fn rank(&self) -> usize {
+        self.rounds.transport.rank
+    }
+
+    fn holdings<H>(&self, search: &Search<P, H>) -> Holdings<P::Cost> {
+        let (bounds, lowest_f) = (search.bounds, Some(P::Cost::LEAST));
+        let before_any_pass =
+            Holdings { bounds, lowest_f, has_spare_task: false, is_starved: false };
+        self.seat.as_ref().map_or(before_any_pass, Seat::holdings)
+    }
+
+    fn is_round_due<H>(&self, search: &Search<P, H>) -> bool {
+        let Holdings { bounds, lowest_f, has_spare_task, is_starved } = self.holdings(search);
+        is_starved
+            || bounds.upper() < self.known_upper
+            || (lowest_f.is_none() && !self.is_known_idle)
+            || (has_spare_task && self.is_task_wanted)
+            || search.meter.elapsed() >= self.last_round + HEARTBEAT
+            || self.rounds.transport.has_mail()
+    }
+
+    fn begin_round<H>(
+        &mut self,
+        end: Option<Result<(), Halt>>,
+        search: &mut Search<P, H>,
+    ) -> Result<(), Error> {
+        // First the holdings, so that they cover the task that is offered.
+        let holdings = self.holdings(search);
+        self.is_known_idle = holdings.lowest_f.is_none();
+        let seat = self.seat.as_mut().filter(|_| end.is_none());
+        let task =
+            seat.as_ref().filter(|_| !self.is_known_idle).and_then(|seat| seat.take_spare_task());
+        let offer =
+            task.map(|task| encode(&task).map(|bytes| (task.depth(), bytes))).transpose()?;
+
+        let solution = search.findings.progress.solution().filter(|solution| {
+            solution.cost < self.sent_cost
+                && seat.is_none_or(|seat| {
+                    seat.pays_for(Copied::Solution, solution.states.len(), search)
+                })
+        });
+        let solution = solution.cloned();
+        // A busy rank keeps half, to go on with during the round.
+        let nodes = match self.is_known_idle {
+            true => search.meter.take_nodes(|left| left),
+            false => search.meter.take_nodes(|left| left.div_ceil(2)),
+        };
+        let status =
+            Status::<P> { holdings, solution, end, counts: search.meter.counts_here(), nodes };
+        self.rounds.begin(encode(&status)?, self.is_known_idle && end.is_none(), offer);
+        Ok(())
+    }
+
+    /// Takes in all that a round has brought, and gives the statuses without their solutions.
+    fn absorb<H>(
+        &mut self,
+        news: &News,
+        search: &mut Search<P, H>,
+    ) -> Result<Vec<Status<P>>, Error> {
+        let mut all: Vec<Status<P>> = news.read()?;
+        let others = || all.iter().enumerate().filter(|(rank, _)| *rank != self.rank());
+        let counts = [0, 1].map(|kind| others().map(|(_, status)| status.counts[kind]).sum());
+        search.meter.set_counts_elsewhere(counts);
+        search.meter.add_nodes(share_of_nodes(&all, self.rank()));
+
+        let (bounds, lowest_f) = merged(&all);
+        if let Some(seat) = &self.seat {
+            let task: Option<Task<P>> = news.task.as_deref().map(decode).transpose()?;
+            self.is_known_idle &= task.is_none();
+            task.into_iter().for_each(|task| seat.add_task(task));
+            seat.update(bounds, lowest_f);
+        }
+        for solution in all.iter_mut().filter_map(|status| status.solution.take()) {
+            self.sent_cost = lesser(self.sent_cost, solution.cost);
+            search.adopt(solution);
+        }
+        (self.known_upper, self.is_task_wanted) = (bounds.upper(), news.is_task_still_wanted);
+        self.last_round = search.meter.elapsed();
+        Ok(all)
+    }
+
+    /// Goes on with the rounds, and gives the statuses of one that has ended.
+    fn advance<H>(&mut self, search: &mut Search<P, H>) -> Result<Option<Vec<Status<P>>>, Error> {
+        if !self.rounds.is_open() && self.is_round_due(search) {
+            self.begin_round(None, search)?;
+        }
+        self.rounds.advance()?.map(|news| self.absorb(&news, search)).transpose()
+    }
+
+    /// Says that the pass has come to `end` here, until every rank has said how it has there.
+    fn last_statuses<H>(
+        &mut self,
+        end: Result<(), Halt>,
+        search: &mut Search<P, H>,
+    ) -> Result<Vec<Status<P>>, Error> {
+        loop {
+            if let Some(news) = self.rounds.finish()? {
+                let all = self.absorb(&news, search)?;
+                if all.iter().all(|status| status.end.is_some()) {
+                    return Ok(all);
+                }
+            }
+            self.begin_round(Some(end), search)?;
+        }
+    }
+}
+
+impl<P: Portable, H> Remote<P, H> for Link<'_, P> {
+    fn begin_pass(&mut self, seat: Seat<P>) -> bool {
+        (self.seat, self.is_known_idle, self.is_task_wanted) = (Some(seat), false, false);
+        self.rank() == 0
+    }
+
+    fn talk(&mut self, search: &mut Search<P, H>) -> Result<bool, Halt> {
+        let Some(all) = self.advance(search).map_err(|error| search.meter.fail(error))? else {
+            return Ok(false);
+        };
+        if all.iter().any(|status| status.end.is_some()) {
+            Err(Halt::Done)
+        } else if all.iter().all(|status| status.nodes == 0)
+            && all.iter().any(|status| status.holdings.is_starved)
+        {
+            Err(Halt::Stopped(StopReason::Nodes))
+        } else {
+            Ok(true)
+        }
+    }
+
+    fn end_pass(&mut self, end: Result<(), Halt>, search: &mut Search<P, H>) -> Result<(), Halt> {
+        if end == Err(Halt::Failed) {
+            return end;
+        }
+        let all = self.last_statuses(end, search).map_err(|error| search.meter.fail(error))?;
+        let (mut bounds, lowest_f) = merged(&all);
+        all.iter().for_each(|status| bounds.raise_to(&status.holdings.bounds));
+        if !bounds.has_threshold {
+            bounds.raise_lowest_open(lowest_f.unwrap_or(P::Cost::INFINITY));
+        }
+        search.bounds = bounds;
+        all.iter().filter_map(|status| status.end).min_by_key(precedence).unwrap_or(end)
+    }
+}
+
+/// The bounds of all ranks, and the lowest `f` of all their work.
+fn merged<P: Portable>(all: &[Status<P>]) -> (Bounds<P::Cost>, Option<P::Cost>) {
+    let mut bounds = all[0].holdings.bounds;
+    all.iter().for_each(|status| bounds.merge(&status.holdings.bounds));
+    (bounds, all.iter().filter_map(|status| status.holdings.lowest_f).reduce(lesser))
+}
+
+/// An equal share of the nodes that were given up. The odd ones go first to the ranks that wait.
+fn share_of_nodes<P: Portable>(all: &[Status<P>], rank: usize) -> u64 {
+    let (total, ranks) = (all.iter().map(|status| status.nodes).sum::<u64>(), all.len() as u64);
+    let turn = |rank: usize| (!all[rank].holdings.is_starved, rank);
+    let place = (0..all.len()).filter(|&other| turn(other) < turn(rank)).count() as u64;
+    total / ranks + u64::from(place < total % ranks)
+}
