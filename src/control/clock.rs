@@ -83,6 +83,11 @@ impl Clock {
         self.expansions_per_poll = fitted(self.expansions_per_poll, self.last_poll - last);
     }
 
+    #[cfg(feature = "mpi")]
+    pub(super) fn prolong_poll(&mut self) {
+        self.last_poll = Instant::now();
+    }
+
     /// True when the progress closure is owed a call, as of the last poll.
     pub(super) fn take_progress_turn(&mut self) -> bool {
         let is_due = self.last_poll - self.last_progress >= PROGRESS_INTERVAL;

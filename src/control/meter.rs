@@ -373,6 +373,13 @@ impl Meter {
         }
     }
 
+    /// Counts the time since the last poll as part of it. If slow talk were taken for slow nodes,
+    /// polls would come closer until the search did nothing else.
+    #[cfg(feature = "mpi")]
+    pub fn prolong_poll(&mut self) {
+        self.clock.prolong_poll();
+    }
+
     /// The nodes expanded and generated on this rank.
     #[cfg(feature = "mpi")]
     pub fn counts_here(&self) -> [u64; 2] {

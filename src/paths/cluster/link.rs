@@ -229,10 +229,14 @@ impl<P: Portable, H> Remote<P, H> for Link<'_, P> {
         self.rank() == 0
     }
 
-    fn talk(&mut self, search: &mut Search<P, H>) -> Result<bool, Halt> {
-        let Some(all) = self.advance(search).map_err(|error| search.meter.fail(error))? else {
-            return Ok(false);
-        };
+    fn talk(&mut self, is_idle: bool, search: &mut Search<P, H>) -> Result<(), Halt> {
+        let all = self.advance(search).map_err(|error| search.meter.fail(error))?;
+        if !is_idle {
+            search.meter.prolong_poll();
+        } else if all.is_none() {
+            self.rounds.transport.sleep();
+        }
+        let Some(all) = all else { return Ok(()) };
         if all.iter().any(|status| status.end.is_some()) {
             Err(Halt::Done)
         } else if all.iter().all(|status| status.nodes == 0)
@@ -240,7 +244,7 @@ impl<P: Portable, H> Remote<P, H> for Link<'_, P> {
         {
             Err(Halt::Stopped(StopReason::Nodes))
         } else {
-            Ok(true)
+            Ok(())
         }
     }
 

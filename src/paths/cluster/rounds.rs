@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 
 use super::transport::Transport;
 use crate::control::Error;
-use crate::paths::parts::REMOTE_WAIT;
 
 #[derive(Serialize, Deserialize)]
 enum Note {
@@ -134,7 +133,7 @@ impl Rounds {
     pub fn finish(&mut self) -> Result<Option<News>, Error> {
         loop {
             match self.advance()? {
-                None if self.is_open() => std::thread::sleep(REMOTE_WAIT),
+                None if self.is_open() => self.transport.sleep(),
                 news => return Ok(news),
             }
         }

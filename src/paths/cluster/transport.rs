@@ -2,6 +2,7 @@
 //! never waits, so ranks cannot block each other.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use mpi::environment::{Threading, Universe, is_finalized};
 use mpi::request::{Request, StaticScope};
@@ -15,6 +16,7 @@ pub struct Transport {
     pub ranks: usize,
     pub messages_sent: u64,
     pub bytes_sent: u64,
+    last_message: Instant,
     /// Each with the bytes that MPI may still be reading.
     sending: Vec<(Request<'static, [u8]>, Vec<u8>)>,
     /// A copy of the world, so that a program's own messages never meet these.
@@ -36,6 +38,7 @@ impl Transport {
             ranks: world.size() as usize,
             messages_sent: 0,
             bytes_sent: 0,
+            last_message: Instant::now(),
             sending: Vec::new(),
             world,
             _universe: universe.map(|(universe, _)| universe),
@@ -47,6 +50,7 @@ impl Transport {
         let sending = std::mem::take(&mut self.sending).into_iter();
         self.sending =
             sending.filter_map(|(request, bytes)| Some((request.test().err()?, bytes))).collect();
+        self.last_message = Instant::now();
         self.messages_sent += 1;
         self.bytes_sent += bytes.len() as u64;
         // SAFETY: `sending` keeps the vector, unchanged, until its request is complete, and moving
@@ -57,13 +61,21 @@ impl Transport {
     }
 
     /// The next message from that rank, if it has come.
-    pub fn receive(&self, from: usize) -> Option<Vec<u8>> {
+    pub fn receive(&mut self, from: usize) -> Option<Vec<u8>> {
         let message = self.world.process_at_rank(from as i32).immediate_matched_probe()?;
+        self.last_message = Instant::now();
         Some(message.matched_receive_vec().0)
     }
 
     pub fn has_mail(&self) -> bool {
         self.world.any_process().immediate_probe().is_some()
+    }
+
+    /// For a rank that waits. The longer it has heard nothing, the less it hurries, which leaves a
+    /// shared core to the ranks that work.
+    pub fn sleep(&self) {
+        let time = self.last_message.elapsed() / 4;
+        std::thread::sleep(time.clamp(Duration::from_micros(10), Duration::from_millis(1)));
     }
 
     /// Waits until all is sent. A large message goes on its way only while its sender is in MPI.

@@ -100,11 +100,11 @@ impl<P: Problem> Path<P> {
         Ok(())
     }
 
-    /// How many steps have been on the path for a 1024th of the time since the first was taken.
-    pub fn lasting_steps(&self, meter: &Meter) -> usize {
+    /// How many steps have been on the path for a `parts`th of the time since the first was taken.
+    pub fn lasting_steps(&self, parts: u64, meter: &Meter) -> usize {
         let age = |step: &Taken<P>| self.now(meter) - step.stamp;
         let oldest = self.steps.first().map_or(0, age);
-        self.steps.partition_point(|step| age(step) >= oldest / 1024)
+        self.steps.partition_point(|step| age(step) >= oldest / parts)
     }
 }
 

@@ -106,11 +106,11 @@ impl<P: Problem> Stack<P> {
     }
 
     /// Parts with half of the next subtrees in line that are likely to be large: siblings of a node
-    /// that has been on the path for a good share of the time. The very largest would be the last
+    /// that has been on the path for a `parts`th of the time. The very largest would be the last
     /// in line, and are often never needed.
-    pub fn split_off<H>(&mut self, search: &mut Search<P, H>) -> Task<P> {
+    pub fn split_off<H>(&mut self, parts: u64, search: &mut Search<P, H>) -> Task<P> {
         let shallower = |depth| self.open.0.partition_point(|node| (node.depth as usize) < depth);
-        let next = shallower(self.path.lasting_steps(&search.meter)).max(1) - 1;
+        let next = shallower(self.path.lasting_steps(parts, &search.meter)).max(1) - 1;
         let depth = self.open.0[next].depth as usize;
         let (first, end) = (shallower(depth), shallower(depth + 1));
         // The `lowest_f` of the nodes that stay may now be lower than need be, and so is still

@@ -24,16 +24,18 @@ const IDLE_WAIT: Duration = Duration::from_micros(200);
 /// each. That keeps a pass linear, however long its path.
 const COPIES_PER_EXPANSION: u64 = 16;
 
-/// The same for a thread that also has to listen to the other ranks.
-pub const REMOTE_WAIT: Duration = Duration::from_micros(20);
+/// A task is about one of so many parts of what its donor has done. It is larger if it may go to
+/// another rank, which takes longer.
+const PARTS: u64 = 1024;
+const PARTS_WITH_REMOTE: u64 = 32;
 
 /// The other ranks of a cluster. Only the calling thread talks to them.
 pub trait Remote<P: Problem, H> {
     /// Gives them their seat, and says whether the root is this rank's to search.
     fn begin_pass(&mut self, seat: Seat<P>) -> bool;
 
-    /// Call on each poll. It does not wait, and says whether there was news.
-    fn talk(&mut self, search: &mut Search<P, H>) -> Result<bool, Halt>;
+    /// Call on each poll. If there is no news and the thread `is_idle`, it sleeps a moment.
+    fn talk(&mut self, is_idle: bool, search: &mut Search<P, H>) -> Result<(), Halt>;
 
     /// Waits for all to end the pass. Then each has the same end, bounds and counts.
     fn end_pass(&mut self, end: Result<(), Halt>, search: &mut Search<P, H>) -> Result<(), Halt>;
@@ -127,7 +129,7 @@ impl<P: Problem> Seat<P> {
             self.wait_for_task(stack, search)?;
         } else {
             self.donate(stack, search);
-            search.with_remote(|remote, search| remote.talk(search)).transpose()?;
+            search.with_remote(|remote, search| remote.talk(false, search)).transpose()?;
         }
         while self.has_remote && !stack.open.is_empty() && !search.meter.secure_node() {
             let mut pool = self.pool();
@@ -142,8 +144,8 @@ impl<P: Problem> Seat<P> {
         self.pass_on_solution(search);
         let copies = stack.open.len() + stack.path.len();
         if is_task_wanted && stack.open.len() > 1 && self.pays_for(Copied::Task, copies, search) {
-            let task = stack.split_off(search);
-            self.add_task(task);
+            let parts = if self.has_remote { PARTS_WITH_REMOTE } else { PARTS };
+            self.add_task(stack.split_off(parts, search));
         }
     }
 
@@ -183,9 +185,7 @@ impl<P: Problem> Seat<P> {
             drop(self.shared.1.wait_timeout(pool, IDLE_WAIT));
         } else {
             drop(pool);
-            if search.with_remote(|remote, search| remote.talk(search)).transpose()? != Some(true) {
-                std::thread::sleep(REMOTE_WAIT);
-            }
+            search.with_remote(|remote, search| remote.talk(true, search)).transpose()?;
         }
         search.meter.poll().map(|()| search.on_poll())
     }
