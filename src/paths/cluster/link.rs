@@ -17,8 +17,12 @@ use crate::paths::parts::{
 };
 use crate::paths::{Report, ReportOf, SolutionOf};
 
-/// The longest time between two rounds, for the sake of the lower bound and the counts.
+/// With no news, a round comes this often, for the sake of the lower bound and the counts.
 const HEARTBEAT: Duration = Duration::from_millis(10);
+
+/// A round costs a rank more the more ranks there are. So a busy one first searches for this long
+/// for each of them.
+const SEARCH_PER_RANK: Duration = Duration::from_micros(10);
 
 /// One call of an engine, on every rank.
 pub fn search_on<P: Portable, H: Heuristic<P::State, P::Cost>>(
@@ -129,11 +133,15 @@ impl<'r, P: Portable> Link<'r, P> {
 
     fn is_round_due<H>(&self, search: &Search<P, H>) -> bool {
         let Holdings { bounds, lowest_f, has_spare_task, is_starved } = self.holdings(search);
+        let since = search.meter.elapsed() - self.last_round;
+        if lowest_f.is_some() && since < SEARCH_PER_RANK * self.rounds.transport.ranks as u32 {
+            return false;
+        }
         is_starved
             || bounds.upper() < self.known_upper
             || (lowest_f.is_none() && !self.is_known_idle)
             || (has_spare_task && self.is_task_wanted)
-            || search.meter.elapsed() >= self.last_round + HEARTBEAT
+            || since >= HEARTBEAT
             || self.rounds.transport.has_mail()
     }
 
