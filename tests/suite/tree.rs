@@ -269,3 +269,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn names_may_have_spaces_and_curly_quotes() {
+    let tree: LiteralTree = "[‘my root’, (“it's a” 3), ('b', 4)]".parse().unwrap();
+    assert_eq!(tree.to_string(), "['my root',('it's a',3),('b',4)]");
+    assert_eq!(tree.to_string().parse::<LiteralTree>().unwrap().to_string(), tree.to_string());
+}

@@ -46,6 +46,7 @@ impl FromStr for LiteralTree {
         let mut reader = Reader::default();
         for (line, text) in numbered_lines(text) {
             let text = text.split('#').next().unwrap_or_default().replace('−', "-");
+            let text = text.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
             for (column, word) in words(&text) {
                 if let Err(reason) = reader.take(word, (line, column)) {
                     return refuse(Some((line, column)), &reason);
@@ -69,13 +70,29 @@ fn words(mut rest: &str) -> impl Iterator<Item = (usize, &str)> {
     let pieces = std::iter::from_fn(move || {
         let first = rest.chars().next()?.len_utf8();
         let piece;
-        (piece, rest) = rest.split_at(rest.find(is_break).unwrap_or(rest.len()).max(first));
+        let end = end_of_name(rest).or_else(|| rest.find(is_break));
+        (piece, rest) = rest.split_at(end.unwrap_or(rest.len()).max(first));
         let column = next_column;
         next_column += piece.chars().count();
         Some((column, piece))
     });
     // A lone quote is punctuation, as before a list in Lisp.
     pieces.filter(|(_, piece)| !matches!(piece.trim(), "" | "'" | "\""))
+}
+
+/// Where the name in quotes ends with which `text` begins, if it does. A name may have spaces.
+fn end_of_name(text: &str) -> Option<usize> {
+    let inside =
+        text.strip_prefix(QUOTES).filter(|inside| !inside.starts_with(char::is_whitespace))?;
+    let mut end = 1;
+    for word in inside.split(['[', ']', '(', ')', ',']).next()?.split(' ') {
+        end += word.len();
+        if word.ends_with(QUOTES) {
+            return Some(end);
+        }
+        end += 1;
+    }
+    None
 }
 
 #[derive(Default)]
