@@ -59,21 +59,21 @@ function scenario(id, name, drive) {
 }
 
 scenario('play', 'tic-tac-toe is played to its end by keyboard', async ({ page, $, says, cells, look }) => {
-  await $('.stop:disabled').waitFor();
+  await $('.stop[aria-disabled=true]').waitFor();
   assert.deepEqual(await cells(), Array(9).fill('draw'));
   await $('[name=hints]').focus();
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
   // Only the centre holds the draw against a corner.
   await says('.status', 'The bot played cell 5. Your move.');
-  await $('.stop:disabled').waitFor();
+  await $('.stop[aria-disabled=true]').waitFor();
   assert.deepEqual(await $('tr.best td').allTextContents(), ['cell 5', 'draw', 'best, played']);
   assert.equal(await $('tbody tr').filter({ hasText: 'X in 6' }).count(), 7);
   await look('tictactoe');
 
   for (const key of ['ArrowRight', 'Enter']) await page.keyboard.press(key);
   await says('.status', 'The bot played cell 3.');
-  await $('.stop:disabled').waitFor();
+  await $('.stop[aria-disabled=true]').waitFor();
   assert.deepEqual(await cells(), ['X', 'X', 'O', 'O in 2', 'O', 'O in 2', 'draw', 'O in 2', 'O in 2']);
   for (const key of ['ArrowLeft', 'ArrowDown', 'Space']) await page.keyboard.press(key);
   await says('.status', 'The bot played cell 7. The bot wins.');
@@ -96,10 +96,14 @@ scenario('play', 'a long Connect Four search shows progress, and moves when stop
   await $('[name=level]').selectOption('strong');
   await $('.board button').first().click();
   await $('.board .X').nth(1).waitFor();
-  await $('.stop:disabled').waitFor();
+  await $('.stop[aria-disabled=true]').waitFor();
   assert.ok([28, 35].includes((await cells()).indexOf('O')));
   assert.equal(await $('.board .hint').count(), 7);
   await look('connect-four');
+
+  // Even a stop at once gives a move that was searched.
+  await $('.restart').evaluate((restart) => [restart, restart.parentNode.lastElementChild].forEach((button) => button.click()));
+  await says('caption', 'depth 1,');
 });
 
 scenario('puzzle', 'a typed puzzle is solved and stepped through', async ({ page, $, says, cells, look }) => {
@@ -107,7 +111,9 @@ scenario('puzzle', 'a typed puzzle is solved and stepped through', async ({ page
   await $('.solve').press('Enter');
   await says('.status', '52 moves, and no solution is shorter');
   await $('.next').click();
-  await says('output', '1 of 52 moves made.');
+  await says('output', 'After move 1 of 52.');
+  await $('.board .best').click();
+  await says('output', 'After move 2 of 52.');
   await look('solution');
   await $('.steps input').press('End');
   assert.equal((await cells()).join(' ').trim(), '1 2 3 4 5 6 7 8 9 10 11 12 13 14 15');
@@ -168,7 +174,7 @@ scenario('trees', 'trees are drawn, and typed names stay text', async ({ $, says
   await draw('[[1, 2], [3');
   await says('.error', /closed|\]/);
   await draw(`${'['.repeat(900)}1${']'.repeat(900)}`);
-  await says('.status', 'out of memory');
+  await says('.status', 'too deep');
 
   await $('[name=kind]').selectOption('tictactoe');
   await draw('.../.../...');

@@ -19,6 +19,11 @@ function show() {
   delete waiting[shown.id];
 }
 
+// Without this, a mistake in a game of your own would show only in the console.
+addEventListener('error', ({ message }) => {
+  document.querySelector('section:not([hidden]) .error').textContent = message;
+});
+
 await init();
 document.querySelector('#loading').hidden = true;
 addEventListener('hashchange', show);

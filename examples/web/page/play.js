@@ -1,7 +1,7 @@
 // A game against the bot, with the score of each move.
 
 import { ARROWS, buttonsOf, neighbour } from './grid.js';
-import { position } from './pkg/web.js';
+import { analyse, position } from './pkg/web.js';
 import { freshSeed, Searcher } from './searcher.js';
 
 const LEVELS = {
@@ -21,10 +21,15 @@ export default function play(section) {
 
   function goTo(moves, botsScores) {
     [history, now, reply] = [moves, position(game.value, moves), botsScores];
-    $('.undo').disabled = history.length <= (side.value === 'X' ? 0 : 1);
+    $('.undo').ariaDisabled = beforeMyLastMove() === undefined;
     $('.status').textContent = status();
     drawReply();
     think();
+  }
+
+  function beforeMyLastMove() {
+    const earlier = history.map((_, length) => history.slice(0, length));
+    return earlier.findLast((moves) => position(game.value, moves).toMove === side.value);
   }
 
   function status() {
@@ -46,13 +51,12 @@ export default function play(section) {
       $('.progress').textContent = `Searched to ${scores.summary}.`;
       if (!isBotsTurn) drawBoard(scores.moves);
     };
-    // A search that is stopped before its first word has no scores.
-    const finish = (scores) => {
-      if (isBotsTurn) goTo([...history, scores?.pick ?? now.playable[0]], scores);
-      else if (scores) show(scores);
-    };
+    const finish = (scores) => (isBotsTurn ? goTo([...history, scores.pick], scores) : show(scores));
     const args = [game.value, history, { ...LEVELS[level.value], seed: freshSeed() }];
-    searcher.run('analyse', args, { onProgress: show, onResult: finish, onStop: finish });
+    // For a stop that comes before the worker's first word. One ply is quick enough for the page.
+    const glance = () => analyse(game.value, history, { ...args[2], depth: 1 }, () => {});
+    const onStop = (scores) => finish(scores ?? glance());
+    searcher.run('analyse', args, { onProgress: show, onResult: finish, onStop });
   }
 
   function choose(clicked) {
@@ -94,11 +98,11 @@ export default function play(section) {
     buttons[neighbour(buttons.indexOf(event.target), ARROWS[event.key], buttons.length, now.columns)]?.focus();
   };
   $('.undo').onclick = () => {
-    let moves = history.slice(0, -1);
-    while (moves.length > 0 && position(game.value, moves).toMove !== side.value) moves = moves.slice(0, -1);
-    goTo(moves);
+    const moves = beforeMyLastMove();
+    if (moves) goTo(moves);
   };
   $('.restart').onclick = game.onchange = side.onchange = () => goTo([]);
-  level.onchange = hints.onchange = think;
+  level.onchange = think;
+  hints.onchange = () => now.toMove === side.value && think();
   goTo([]);
 }

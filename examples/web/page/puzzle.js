@@ -43,8 +43,10 @@ export default function puzzle(section) {
   }
 
   function slide(cell) {
-    const next = now.slides.find(([from]) => from === cell);
-    if (next) begin(next[1]);
+    const [, text] = now.slides.find(([from]) => from === cell) ?? [];
+    const step = $('.steps').hidden ? -1 : solution.indexOf(text);
+    if (step >= 0) stepTo(step);
+    else if (text) begin(text);
     $('.board').focus({ preventScroll: true });
   }
 
@@ -71,7 +73,7 @@ export default function puzzle(section) {
     const [cell] = now.slides.find(([, text]) => text === solution[step + 1]) ?? [];
     $('.board').children[cell]?.classList.add('best');
     const next = cell === undefined ? 'Solved.' : `Next, slide ${now.tiles[cell]}.`;
-    $('output').textContent = `${step} of ${slider.max} moves made. ${next}`;
+    $('output').textContent = `After move ${step} of ${slider.max}. ${next}`;
   }
 
   $('.board').onkeydown = (event) => {
@@ -86,11 +88,13 @@ export default function puzzle(section) {
   };
   // A field of one line would run the rows of a pasted grid together.
   field.onpaste = (event) => {
-    event.preventDefault();
     const text = event.clipboardData.getData('text');
-    if (text.trim().includes('\n') && begin(text)) return;
-    field.setRangeText(text.trim().replace(/\s*\n\s*/g, '/'), field.selectionStart, field.selectionEnd, 'end');
+    if (!text.trim().includes('\n')) return;
+    event.preventDefault();
+    begin(text);
   };
+  field.oninput = () => ($('.error').textContent = '');
+  $('select').onchange = () => searcher.isBusy && solve();
   $('.solve').onclick = solve;
   $('.shuffle').onclick = () => begin(shuffled(now.text, freshSeed()));
   $('.swap').onclick = () => begin(now.unsolvable.swapped) && $('.solve').focus();

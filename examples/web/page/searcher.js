@@ -5,7 +5,7 @@
 
 export class Searcher {
   #worker = null;
-  #isBusy = false;
+  isBusy = false;
   #stopButton;
   #errorLine;
 
@@ -38,6 +38,7 @@ export class Searcher {
       }
     };
     this.#stopButton.onclick = () => {
+      if (!this.isBusy) return;
       this.cancel();
       onStop(latest);
     };
@@ -48,7 +49,7 @@ export class Searcher {
   // Ends the search that is running, if any, and tells nobody.
   cancel() {
     this.#errorLine.textContent = '';
-    if (this.#isBusy) {
+    if (this.isBusy) {
       this.#setBusy(false);
       this.#worker.onmessage = null;
       this.#worker.terminate();
@@ -57,8 +58,9 @@ export class Searcher {
   }
 
   #setBusy(isBusy) {
-    this.#isBusy = isBusy;
-    this.#stopButton.disabled = !isBusy;
+    this.isBusy = isBusy;
+    // A button that is really disabled would drop the keyboard's focus.
+    this.#stopButton.ariaDisabled = !isBusy;
   }
 }
 

@@ -9,7 +9,7 @@ export default function trees(section) {
   // Each kind keeps what was typed for it.
   const kinds = {
     homework: { prompt: 'The leaves’ values, in nested lists', text: '[[3, 12, 8], [2, 4, 6], [14, 5, 2]]' },
-    tictactoe: { prompt: 'The board, with / between rows and . for a free cell', text: 'XO./.X./..O' },
+    tictactoe: { prompt: 'The board, with / between rows and . for a free cell', text: 'XOX/.O./...' },
     puzzle: { prompt: 'The board, with / between rows and 0 for the blank', text: '1 2 3 4/5 6 0 8/9 10 7 11/13 14 15 12' },
   };
 

@@ -13,6 +13,7 @@ use wasm_bindgen::prelude::*;
 use crate::connect_four::{self, ConnectFour, HEIGHT, WIDTH};
 use crate::{Answer, answer, tell, work};
 
+/// The default state is the start, and each move fills one free cell. It may change others too.
 trait OnPage: Game<State: Default> + Copy {
     const COLUMNS: usize;
     /// Whether a click anywhere in a column means that column's move.
@@ -174,6 +175,7 @@ fn show<G: OnPage>(game: G, history: &[usize]) -> Answer {
 /// Short enough to fit a cell.
 pub fn describe(score: Score, is_exact: bool) -> String {
     match score.winner().zip(score.plies()) {
+        Some((winner, 0)) => format!("{} has won", mark(winner)),
         Some((winner, plies)) => format!("{} in {plies}", mark(winner)),
         None if is_exact => "draw".to_owned(),
         None if score.value() == 0 => "0".to_owned(),
@@ -187,7 +189,10 @@ fn mark(player: Player) -> &'static str {
 
 fn cell_of<G: OnPage>(game: G, state: &G::State, mv: &G::Move) -> Option<usize> {
     let after = G::cells(&game.play(state, mv));
-    G::cells(state).into_iter().zip(after).position(|(before, after)| before != after)
+    G::cells(state)
+        .into_iter()
+        .zip(after)
+        .position(|(before, after)| before.is_none() && after.is_some())
 }
 
 fn replay<G: OnPage>(game: G, history: &[usize]) -> Result<G::State, JsError> {

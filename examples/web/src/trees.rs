@@ -5,7 +5,7 @@ use spielbaum::fifteen::{MisplacedTiles, Puzzle};
 use spielbaum::tictactoe::{self, OpenLines, TicTacToe};
 use spielbaum::{
     Cut, Decision, Diagram, GameNote, LeastCost, Limits, LiteralNode, LiteralTree, Minimax, Player,
-    Recording, Status, Tree,
+    Recording, Status, StopReason, Tree,
 };
 use wasm_bindgen::prelude::*;
 
@@ -80,9 +80,18 @@ fn summary<State, Move>(
 ) -> String {
     let nodes = counted(decision.stats().generated(), "node");
     let (alpha, beta) = (tree.cuts(Cut::Alpha), tree.cuts(Cut::Beta));
-    match decision.stopped() {
-        Some(reason) => format!("The search stopped, {reason}, after {nodes}."),
+    let result = match decision.stopped() {
+        Some(StopReason::Memory) => "The tree is too deep for a browser's stack.".to_owned(),
+        Some(_) => format!("Stopped after {nodes}."),
         None => format!("Value: {value}. Cuts: {alpha} alpha, {beta} beta. It made {nodes}."),
+    };
+    result + &left_out(tree)
+}
+
+fn left_out<State, Step, Note>(tree: &Tree<State, Step, Note>) -> String {
+    match tree.left_out() {
+        0 => String::new(),
+        count => format!(" The picture leaves out {}.", counted(count, "node")),
     }
 }
 
@@ -97,5 +106,5 @@ fn least_cost(question: &Question, limits: &Limits) -> Result<(Diagram, String),
         Status::Optimal => format!("Solved in {}, with {expanded} expanded.", moves()),
         _ => format!("Stopped with {expanded} expanded: it needs at least {}.", moves()),
     };
-    Ok((tree.diagram(), summary))
+    Ok((tree.diagram(), summary + &left_out(&tree)))
 }
