@@ -130,7 +130,8 @@ impl<P: Problem, H> Workers<P, H> {
         let has_root = search.with_remote(|remote, _| remote.begin_pass(seat(threads.count())));
         lead.seat = Some(seat(0));
         for (helper, number) in helpers.iter_mut().zip(1..) {
-            helper.job = Some((pass, seat(number), table_size));
+            // A panic may have left the findings of another search.
+            (helper.job, helper.findings) = (Some((pass, seat(number), table_size)), None);
         }
         let root = has_root.unwrap_or(true).then_some(root);
         let end = lead.stack.restart(root, search).and_then(|()| {

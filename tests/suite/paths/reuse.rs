@@ -92,3 +92,22 @@ fn a_known_solution_counts_as_memory_and_progress_prints_nothing_false() {
     assert!(report.status() == Status::Stopped(StopReason::Memory) && report.solution().is_some());
     assert!(printed.contains("Progress") && !printed.contains("Unsolvable"));
 }
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
+fn a_panic_leaves_no_solution_behind_for_the_next_search() {
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+    // Only a helper sees goals, and the calling thread panics when it hears of one.
+    let (caller, mut graph) = (std::thread::current().id(), super::bushy());
+    graph.is_goal = Box::new(move |state| state % 64 == 1 && std::thread::current().id() != caller);
+    let mut engine = DepthFirst::new(&graph, spielbaum::Zero).with_threads(2).with_ceiling(60);
+    let on_progress = |progress: &spielbaum::Progress<super::Found<u32>>| {
+        if progress.solution().is_some() {
+            resume_unwind(Box::new(()));
+        }
+    };
+    let search = || engine.solve_with(&0, &Limits::none(), on_progress);
+    assert!(catch_unwind(AssertUnwindSafe(search)).is_err());
+    assert_eq!(engine.solve(&2, &Limits::none().with_memory(0)).unwrap().solution(), None);
+}
