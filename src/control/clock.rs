@@ -32,7 +32,7 @@ pub(super) struct Clock {
     /// The inner `None`: the system has no thread to give.
     alarm: Option<Option<Arc<Alarm>>>,
     last_poll: Instant,
-    expansions_per_poll: u64,
+    pub(super) expansions_per_poll: u64,
     last_progress: Instant,
 }
 
@@ -71,10 +71,6 @@ impl Clock {
     /// Whether there is a deadline and no alarm for it.
     pub(super) fn needs_watching(&self) -> bool {
         self.deadline.is_some() && !matches!(self.alarm, Some(Some(_)))
-    }
-
-    pub(super) fn expansions_per_poll(&self) -> u64 {
-        self.expansions_per_poll
     }
 
     /// Fits the expansions between two polls to the time that the last ones took.

@@ -75,7 +75,7 @@ impl Meter {
 
     fn until(time: Option<Duration>, limits: &Limits) -> Self {
         let clock = Clock::start(time);
-        let (node_limit, poll_at) = (limits.nodes.unwrap_or(u64::MAX), clock.expansions_per_poll());
+        let (node_limit, poll_at) = (limits.nodes.unwrap_or(u64::MAX), clock.expansions_per_poll);
         Self {
             memory: Memory::new(limits.memory.unwrap_or(usize::MAX)),
             signal: limits.cancel.clone().unwrap_or_default().0,
@@ -182,7 +182,7 @@ impl Meter {
     pub fn poll(&mut self) -> Result<(), Halt> {
         self.clock.note_poll();
         let next_fixed = (self.expanded + 1).next_multiple_of(FIXED_POLLS);
-        self.poll_at = next_fixed.min(self.expanded + self.clock.expansions_per_poll());
+        self.poll_at = next_fixed.min(self.expanded + self.clock.expansions_per_poll);
         if let Some((budget, told)) = &mut self.shared {
             budget.add_counts([self.expanded - told[0], self.generated - told[1]]);
             *told = [self.expanded, self.generated];
@@ -304,7 +304,7 @@ impl Meter {
             checkpoint: 0,
             node_limit: 0,
             pause_at: self.expansions_to_pause(),
-            poll_at: self.clock.expansions_per_poll(),
+            poll_at: self.clock.expansions_per_poll,
             shared: Some((Arc::clone(&budget), [0, 0])),
             ..self.clone()
         };
@@ -325,7 +325,7 @@ impl Meter {
             self.node_limit += helper.node_limit;
             self.error = self.error.take().or(helper.error);
         }
-        self.poll_at = self.expanded + self.clock.expansions_per_poll();
+        self.poll_at = self.expanded + self.clock.expansions_per_poll;
     }
 
     pub(super) fn threads(&self) -> usize {
@@ -334,7 +334,8 @@ impl Meter {
 }
 
 /// Sharing one node limit among ranks. Nodes are slow to come from there, so a thread waits for them
-/// between two expansions.
+/// between two expansions: whenever a poll has come or nodes have been given up, it must
+/// [secure](Meter::secure_node) one before it expands again.
 impl Meter {
     /// Whether there is a node to expand, drawn now if need be. The last in hand makes a poll.
     pub fn secure_node(&mut self) -> bool {
@@ -371,6 +372,12 @@ impl Meter {
             Some((budget, _)) => budget.add_nodes(nodes),
             None => self.node_limit += nodes,
         }
+    }
+
+    /// Starts with a poll at every expansion, in case they are slow.
+    #[cfg(feature = "mpi")]
+    pub fn poll_at_once(&mut self) {
+        (self.clock.expansions_per_poll, self.poll_at) = (1, self.expanded);
     }
 
     /// Counts the time since the last poll as part of it. If slow talk were taken for slow nodes,

@@ -59,7 +59,8 @@ pub struct Cluster {
 
 impl Cluster {
     /// Starts MPI, and waits for the other ranks. Dropping the cluster waits for them too, and ends
-    /// MPI. If your program has started MPI itself, it must end it itself, after that drop.
+    /// MPI. If your program has started MPI itself, it must end it itself, after that drop. It
+    /// should ask for `MPI_THREAD_FUNNELED` or more, and join on the same thread.
     ///
     /// # Errors
     ///

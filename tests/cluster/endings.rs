@@ -93,6 +93,30 @@ pub fn a_solution_on_one_rank_reaches_all(cluster: &mut Cluster) {
     }
 }
 
+/// A corridor ends in a fork: one way is endless, and the other, which is given away, is a goal's.
+pub fn a_rank_that_falls_idle_sends_its_long_solution(cluster: &mut Cluster) {
+    const FORK: u64 = 1000;
+    let graph = Graph::new(FORK + 2, |state| match state {
+        ..FORK => vec![(state + 1, 1_u32)],
+        FORK => vec![(1 << 40, 0), (FORK + 1, 1)],
+        _ if state == FORK + 1 => vec![(FORK + 2, 1)],
+        _ => vec![(state + 1, 0)],
+    });
+    let graph = graph.estimated(|state| {
+        std::thread::sleep(Duration::from_micros(u64::from(state > FORK)));
+        0
+    });
+    let (token, is_first) = (CancelToken::new(), cluster.rank() == 0);
+    let limits = Limits::none().with_cancel(token.clone()).with_nodes(200_000);
+    let report =
+        ENGINES[2].solve_with(cluster, (&graph, &Options::NONE), &limits, &mut |progress| {
+            if is_first && progress.solution().is_some() {
+                token.cancel();
+            }
+        });
+    assert_eq!(report.unwrap().status(), Status::Stopped(StopReason::Cancelled));
+}
+
 pub fn an_error_on_one_rank_ends_all(cluster: &mut Cluster) {
     for ((engine, odd), call) in odd_ranks(cluster).flat_map(|case| [(case, 0), (case, 3000)]) {
         let (is_odd, calls) = (cluster.rank() == odd, AtomicU64::new(0));

@@ -101,7 +101,10 @@ fn main() {
         endings::a_panic_on_one_rank_ends_all
     );
     if cluster.ranks() > 1 {
-        run!(cluster: endings::different_searches_are_an_error, endings::unreadable_states_are_an_error);
+        run!(cluster: 
+            endings::a_rank_that_falls_idle_sends_its_long_solution,
+            endings::different_searches_are_an_error,
+            endings::unreadable_states_are_an_error);
         endings::a_rank_that_leaves_ends_all_later_calls(cluster);
     }
 }

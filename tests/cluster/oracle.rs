@@ -115,10 +115,11 @@ pub fn every_rank_works_and_no_node_is_made_twice(cluster: &mut Cluster) {
 
 pub fn one_rank_may_spend_all_the_nodes(cluster: &mut Cluster) {
     let corridor = Graph::new(5000, |at| vec![(at + 1, 1)]).estimated(|at| 5000 - at as u32);
+    let is_last = cluster.rank() == cluster.ranks() - 1;
+    let limits = |nodes| if is_last { Limits::none().with_nodes(nodes) } else { Limits::none() };
     for engine in ENGINES.into_iter().filter(|engine| engine.threads == 1) {
-        let [enough, too_few] = [5000, 4999].map(|nodes| {
-            engine.solve(cluster, &corridor, &Limits::none().with_nodes(nodes)).unwrap()
-        });
+        let [enough, too_few] =
+            [5000, 4999].map(|nodes| engine.solve(cluster, &corridor, &limits(nodes)).unwrap());
         assert_eq!(enough.status(), Status::Optimal);
         assert_eq!(too_few.status(), Status::Stopped(StopReason::Nodes));
         assert_eq!(too_few.partial_path().map(|path| *path.end()), Some(4999));

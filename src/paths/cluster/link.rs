@@ -13,7 +13,7 @@ use super::{Cluster, Portable};
 use crate::control::{Error, Halt, Limits, Listener, Progress, StopReason, precedence};
 use crate::model::{Cost, Heuristic};
 use crate::paths::parts::{
-    Bounds, Copied, Holdings, Model, Options, Remote, Search, Seat, Task, Workers, lesser,
+    Bounds, Holdings, Model, Options, Remote, Search, Seat, Task, Workers, lesser,
 };
 use crate::paths::{Report, ReportOf, SolutionOf};
 
@@ -23,6 +23,10 @@ const HEARTBEAT: Duration = Duration::from_millis(10);
 /// A round costs a rank more the more ranks there are. So a busy one first searches for this long
 /// for each of them.
 const SEARCH_PER_RANK: Duration = Duration::from_micros(10);
+
+/// Between two solutions that it sends, a rank searches for this long for each of their states. That
+/// keeps a run of ever better ones linear.
+const SEARCH_PER_STATE: Duration = Duration::from_micros(1);
 
 /// One call of an engine, on every rank.
 pub fn search_on<P: Portable, H: Heuristic<P::State, P::Cost>>(
@@ -37,27 +41,21 @@ pub fn search_on<P: Portable, H: Heuristic<P::State, P::Cost>>(
     ) -> Result<(), Halt>,
 ) -> Result<ReportOf<P>, Error> {
     let search = |rounds: &mut Rounds| {
+        // Only a search with limits keeps a partial path, and any rank's limit may stop this one.
+        let is_limited = rounds.gather(&(*limits != Limits::none()))?.contains(&true);
+        let endless = Limits::none().with_nodes(u64::MAX);
+        let limits = if is_limited && *limits == Limits::none() { &endless } else { limits };
+
         let (mut link, mut h) = (Link::new(rounds), None);
         let call = (std::slice::from_ref(start), limits, Listener::new(progress));
         let mut search = Search::begin((model, options), call, |_, estimate| h = Some(estimate))?;
-
-        let nodes = search.meter.take_nodes(|left| left);
-        let all = link.rounds.gather(&(start.clone(), h, options.tolerance, nodes))?;
-        require_same(&all, "another start", |a, b| a.0 == b.0)?;
-        require_same(&all, "another estimate of the start", |a, b| a.1 == b.1)?;
-        require_same(&all, "another ceiling, gap or weight", |a, b| a.2 == b.2)?;
-        if link.rank() == 0 {
-            search.meter.add_nodes(all.iter().map(|(.., nodes)| *nodes).fold(nodes, u64::min));
+        link.compare_searches((start, h, options), &mut search)?;
+        let readiness = workers.begin_call(&mut search.meter);
+        let mut end = link.start_together(readiness, &mut search);
+        if let Some(h) = h.filter(|_| end.is_ok() && !search.bounds.is_solved()) {
+            search.remote = Some(&mut link);
+            end = algorithm(&mut search, workers, start, h);
         }
-        // A pass that pauses at once shares out the nodes and the best of the ranks' known solutions.
-        let end = workers.begin_call(&mut search.meter).err().unwrap_or(Halt::Paused);
-        let end = match link.end_pass(Err(end), &mut search) {
-            Err(Halt::Paused) => h.filter(|_| !search.bounds.is_solved()).map_or(Ok(()), |h| {
-                search.remote = Some(&mut link);
-                algorithm(&mut search, workers, start, h)
-            }),
-            end => end,
-        };
         let report = search.report(end, false)?;
         drop(search);
         same_report::<P>(report, link.rounds)
@@ -102,9 +100,13 @@ struct Link<'r, P: Portable> {
     /// What all ranks know: the incumbent's cost, and that of the best solution that was sent.
     known_upper: P::Cost,
     sent_cost: P::Cost,
+    /// Whether the others know that this rank has no work.
     is_known_idle: bool,
+    /// Whether the last round left a rank without work.
     is_task_wanted: bool,
+    /// When the last round ended, and when this rank last sent a solution.
     last_round: Duration,
+    last_solution: Duration,
 }
 
 impl<'r, P: Portable> Link<'r, P> {
@@ -117,11 +119,44 @@ impl<'r, P: Portable> Link<'r, P> {
             is_known_idle: false,
             is_task_wanted: false,
             last_round: Duration::ZERO,
+            last_solution: Duration::ZERO,
         }
     }
 
     fn rank(&self) -> usize {
         self.rounds.transport.rank
+    }
+
+    /// Makes sure that all ranks have the same search, and leaves rank 0 with the lowest of their
+    /// node limits, and the others with no nodes.
+    fn compare_searches<H>(
+        &mut self,
+        (start, h, options): (&P::State, Option<P::Cost>, &Options<P>),
+        search: &mut Search<P, H>,
+    ) -> Result<(), Error> {
+        let nodes = search.meter.take_nodes(|left| left);
+        let all = self.rounds.gather(&(start.clone(), h, options.tolerance, nodes))?;
+        require_same(&all, "another start", |a, b| a.0 == b.0)?;
+        require_same(&all, "another estimate of the start", |a, b| a.1 == b.1)?;
+        require_same(&all, "another ceiling, gap or weight", |a, b| a.2 == b.2)?;
+        if self.rank() == 0 {
+            search.meter.add_nodes(all.iter().map(|(.., nodes)| *nodes).fold(nodes, u64::min));
+        }
+        Ok(())
+    }
+
+    /// Shares out the nodes and the best of the known solutions, unless a rank has halted already.
+    /// The end of a pass does just that, and a pause is the end that any halt outweighs.
+    fn start_together<H>(
+        &mut self,
+        readiness: Result<(), Halt>,
+        search: &mut Search<P, H>,
+    ) -> Result<(), Halt> {
+        search.meter.poll_at_once();
+        match self.end_pass(readiness.and(Err(Halt::Paused)), search) {
+            Err(Halt::Paused) => Ok(()),
+            end => end,
+        }
     }
 
     fn holdings<H>(&self, search: &Search<P, H>) -> Holdings<P::Cost> {
@@ -153,19 +188,20 @@ impl<'r, P: Portable> Link<'r, P> {
         // First the holdings, so that they cover the task that is offered.
         let holdings = self.holdings(search);
         self.is_known_idle = holdings.lowest_f.is_none();
-        let seat = self.seat.as_mut().filter(|_| end.is_none());
-        let task =
-            seat.as_ref().filter(|_| !self.is_known_idle).and_then(|seat| seat.take_spare_task());
+        let may_offer = end.is_none() && !self.is_known_idle;
+        let task = self.seat.as_ref().filter(|_| may_offer).and_then(Seat::take_spare_task);
         let offer =
             task.map(|task| encode(&task).map(|bytes| (task.depth(), bytes))).transpose()?;
 
+        let since = search.meter.elapsed() - self.last_solution;
         let solution = search.findings.progress.solution().filter(|solution| {
-            solution.cost < self.sent_cost
-                && seat.is_none_or(|seat| {
-                    seat.pays_for(Copied::Solution, solution.states.len(), search)
-                })
+            let is_paid = since >= SEARCH_PER_STATE * solution.states.len() as u32;
+            solution.cost < self.sent_cost && (is_paid || end.is_some())
         });
         let solution = solution.cloned();
+        if solution.is_some() {
+            self.last_solution += since;
+        }
         // A busy rank keeps half, to go on with during the round.
         let nodes = match self.is_known_idle {
             true => search.meter.take_nodes(|left| left),

@@ -43,7 +43,7 @@ pub(super) use self::{search::Model, search::Search, worker::Worker, worker::Wor
 #[cfg(feature = "mpi")]
 pub(super) use self::{
     stack::Task,
-    work_sharing::{Copied, Holdings, Remote, Seat},
+    work_sharing::{Holdings, Remote, Seat},
 };
 pub(super) use successors::{Evaluation, Parent};
 

@@ -54,7 +54,7 @@ struct Pool<P: Problem> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Copied {
+enum Copied {
     Task,
     Solution,
 }
@@ -141,7 +141,7 @@ impl<P: Problem> Seat<P> {
 
     fn donate<H>(&mut self, stack: &mut Stack<P>, search: &mut Search<P, H>) {
         let is_task_wanted = self.exchange(&mut search.bounds, stack.lowest_f);
-        self.pass_on_solution(search);
+        self.pass_on_solution(false, search);
         let copies = stack.open.len() + stack.path.len();
         if is_task_wanted && stack.open.len() > 1 && self.pays_for(Copied::Task, copies, search) {
             let parts = if self.has_remote { PARTS_WITH_REMOTE } else { PARTS };
@@ -162,7 +162,7 @@ impl<P: Problem> Seat<P> {
     ) -> Result<(), Halt> {
         loop {
             self.exchange(&mut search.bounds, P::Cost::INFINITY);
-            self.pass_on_solution(search);
+            self.pass_on_solution(true, search);
             let mut pool = self.pool();
             let task = pool.tasks.pop();
             pool.lowest_f[self.number] = task.as_ref().map(|task| task.lowest_f);
@@ -191,13 +191,13 @@ impl<P: Problem> Seat<P> {
     }
 
     /// Moves solutions towards the calling thread, which alone may call the progress closure.
-    fn pass_on_solution<H>(&mut self, search: &mut Search<P, H>) {
+    fn pass_on_solution<H>(&mut self, is_idle: bool, search: &mut Search<P, H>) {
         if self.number == 0 {
             let posted = self.pool().solution.take();
             posted.into_iter().for_each(|solution| search.adopt(solution));
         } else if let Some(solution) = search.findings.progress.solution()
             && solution.cost < self.posted_cost
-            && self.pays_for(Copied::Solution, solution.states.len(), search)
+            && (is_idle || self.pays_for(Copied::Solution, solution.states.len(), search))
         {
             let (mut copy, mut pool) = (Some(solution.clone()), self.pool());
             if solution.cost <= pool.bounds.upper() {
@@ -208,7 +208,7 @@ impl<P: Problem> Seat<P> {
         }
     }
 
-    pub fn pays_for<H>(&mut self, kind: Copied, copies: usize, search: &Search<P, H>) -> bool {
+    fn pays_for<H>(&mut self, kind: Copied, copies: usize, search: &Search<P, H>) -> bool {
         let (now, last) = (search.meter.expanded(), &mut self.copied_at[kind as usize]);
         let is_paid = copies as u64 <= COPIES_PER_EXPANSION * (now - *last);
         *last = if is_paid { now } else { *last };
