@@ -1,4 +1,4 @@
-//! What the ranks tell each other in a search: a [`Status`] in each round.
+//! What the ranks tell each other in a search: a [`RankStatus`] in each round.
 //!
 //! A rank begins a round when it has news, and the others join in at their next poll. A pass is
 //! complete when no status holds work. It ends, complete or not, in the first round in which every
@@ -81,7 +81,7 @@ fn same_report<P: Portable>(
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-struct Status<P: Portable> {
+struct RankStatus<P: Portable> {
     holdings: Holdings<P::Cost>,
     /// If it is better than any that was sent before.
     solution: Option<SolutionOf<P>>,
@@ -208,7 +208,7 @@ impl<'r, P: Portable> Link<'r, P> {
             false => search.meter.take_nodes(|left| left.div_ceil(2)),
         };
         let status =
-            Status::<P> { holdings, solution, end, counts: search.meter.counts_here(), nodes };
+            RankStatus::<P> { holdings, solution, end, counts: search.meter.counts_here(), nodes };
         self.rounds.begin(encode(&status)?, self.is_known_idle && end.is_none(), offer);
         Ok(())
     }
@@ -218,8 +218,8 @@ impl<'r, P: Portable> Link<'r, P> {
         &mut self,
         news: &News,
         search: &mut Search<P, H>,
-    ) -> Result<Vec<Status<P>>, Error> {
-        let mut all: Vec<Status<P>> = news.read()?;
+    ) -> Result<Vec<RankStatus<P>>, Error> {
+        let mut all: Vec<RankStatus<P>> = news.read()?;
         let others = || all.iter().enumerate().filter(|(rank, _)| *rank != self.rank());
         let counts = [0, 1].map(|kind| others().map(|(_, status)| status.counts[kind]).sum());
         search.meter.set_counts_elsewhere(counts);
@@ -242,7 +242,10 @@ impl<'r, P: Portable> Link<'r, P> {
     }
 
     /// Goes on with the rounds, and gives the statuses of one that has ended.
-    fn advance<H>(&mut self, search: &mut Search<P, H>) -> Result<Option<Vec<Status<P>>>, Error> {
+    fn advance<H>(
+        &mut self,
+        search: &mut Search<P, H>,
+    ) -> Result<Option<Vec<RankStatus<P>>>, Error> {
         if !self.rounds.is_open() && self.is_round_due(search) {
             self.begin_round(None, search)?;
         }
@@ -254,7 +257,7 @@ impl<'r, P: Portable> Link<'r, P> {
         &mut self,
         end: Result<(), Halt>,
         search: &mut Search<P, H>,
-    ) -> Result<Vec<Status<P>>, Error> {
+    ) -> Result<Vec<RankStatus<P>>, Error> {
         loop {
             if let Some(news) = self.rounds.finish()? {
                 let all = self.absorb(&news, search)?;
@@ -308,14 +311,14 @@ impl<P: Portable, H> Remote<P, H> for Link<'_, P> {
 }
 
 /// The bounds of all ranks, and the lowest `f` of all their work.
-fn merged<P: Portable>(all: &[Status<P>]) -> (Bounds<P::Cost>, Option<P::Cost>) {
+fn merged<P: Portable>(all: &[RankStatus<P>]) -> (Bounds<P::Cost>, Option<P::Cost>) {
     let mut bounds = all[0].holdings.bounds;
     all.iter().for_each(|status| bounds.merge(&status.holdings.bounds));
     (bounds, all.iter().filter_map(|status| status.holdings.lowest_f).reduce(lesser))
 }
 
 /// An equal share of the nodes that were given up. The odd ones go first to the ranks that wait.
-fn share_of_nodes<P: Portable>(all: &[Status<P>], rank: usize) -> u64 {
+fn share_of_nodes<P: Portable>(all: &[RankStatus<P>], rank: usize) -> u64 {
     let (total, ranks) = (all.iter().map(|status| status.nodes).sum::<u64>(), all.len() as u64);
     let turn = |rank: usize| (!all[rank].holdings.is_starved, rank);
     let place = (0..all.len()).filter(|&other| turn(other) < turn(rank)).count() as u64;
