@@ -7,13 +7,15 @@
 //! | | [`IdaStar`] | the same answers, in memory linear in the depth |
 //! | | [`DepthFirst`] | a first solution at once, and better ones after |
 //! | | [`Beam`] | beam search that widens until it has a proof |
-//! | | [`Dijkstra`] | the distance and the way to every state |
+//! | | [`Dijkstra`] | the distance and the way to every state, or a table of distances |
 //! | [`Reversible`] | [`Bidirectional`] | from the start and the goal at once, with no estimate |
 //! | [`Game`] | [`Minimax`] | the textbook algorithm, with or without alpha-beta cuts |
 //! | | [`AlphaBeta`] | the one to play with |
 //! | | [`Solver`] | the exact pay-off of a game that always ends |
 //! | | [`Expectimax`] | for games with dice, of two players or one |
 //! | | [`Mcts`] | Monte Carlo tree search, for games with no good estimate |
+//! | | [`Puct`] | AlphaZero's search, for a neural network |
+//! | [`MultiplayerGame`](multiplayer::MultiplayerGame) | [`MultiplayerMcts`](multiplayer::MultiplayerMcts) | for cards, three or more players, and simultaneous moves |
 //!
 //! A [`Heuristic`], which can be a closure, guides them. Every call takes [`Limits`].
 //!
@@ -44,6 +46,7 @@ pub mod check;
 pub mod fifteen;
 #[cfg(any(doc, doctest))]
 pub mod guide;
+pub mod multiplayer;
 pub mod tictactoe;
 
 mod control;
@@ -58,19 +61,21 @@ mod util;
 pub use control::{CancelToken, Error, Limits, Progress, Stats, StopReason};
 pub use games::{
     AlphaBeta, Analysis, Decision, Expectation, Expectimax, Mcts, Minimax, MoveValue, Outcome,
-    Payoffs, ScoredMove, Solver, Strength, Variation, Verdict,
+    Payoffs, Puct, PuctLeaf, ScoredMove, Solver, Strength, Variation, Verdict,
 };
 pub use model::{Cost, FnProblem, Gain, Game, Heuristic, Player, Problem, Reversible, Score, Zero};
 #[cfg(feature = "mpi")]
 pub use paths::Cluster;
 pub use paths::{
-    AllSolutions, Beam, Bidirectional, DepthFirst, Dijkstra, Distances, Fate, IdaStar, LeastCost,
-    PartialPath, Report, Solution, Status,
+    AllSolutions, Beam, Bidirectional, DepthFirst, Dijkstra, DistanceTable, Distances, Fate,
+    IdaStar, LeastCost, PartialPath, Report, Solution, Status,
 };
 pub use tree::{
     Cut, Diagram, GameNote, LiteralError, LiteralNode, LiteralTree, MctsNote, PathNote, Recording,
     Relation, Tree, TreeNode,
 };
+
+pub use util::SeededRng;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

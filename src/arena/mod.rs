@@ -27,7 +27,7 @@ use foldhash::fast::FixedState;
 pub use self::results::Results;
 use crate::control::require;
 use crate::games::roll;
-use crate::util::Random;
+use crate::util::SeededRng;
 use crate::{Decision, Error, Expectation, Game, Player};
 
 /// Up to `count` different positions, each `plies` random moves from `start` and not over. There
@@ -41,9 +41,11 @@ pub fn openings<G: Game>(
     count: usize,
     seed: u64,
 ) -> Vec<G::State> {
-    let (mut random, mut seen) = (Random::new(seed), HashSet::with_hasher(FixedState::default()));
+    let mut random = SeededRng::new(seed);
+    let mut seen = HashSet::with_hasher(FixedState::default());
     let unfinished = |state: G::State| game.payoff(&state).is_none().then_some(state);
-    let (mut found, mut misses) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut misses = 0;
     while found.len() < count && misses < 1000 + 10 * found.len() {
         let step = |state: G::State, _| {
             if game.is_chance(&state) {
@@ -170,9 +172,10 @@ impl<G: Game> Match<G> {
             (first.0, &mut |past| first.1(&past[past.len() - 1], past).into_move()),
             (second.0, &mut |past| second.1(&past[past.len() - 1], past).into_move()),
         ];
-        let (mut results, mut seeds) = (Results::default(), Random::new(self.seed));
+        let mut results = Results::default();
+        let mut seeds = SeededRng::new(self.seed);
         for opening in 0..self.openings.len() {
-            let dice = Random::new(seeds.bits());
+            let dice = SeededRng::new(seeds.bits());
             let as_max = self.play_game((opening, dice.clone()), &mut bots, Player::Max)?;
             let as_min = self.play_game((opening, dice), &mut bots, Player::Min)?;
             results.add([as_max, as_min.map(|sign| -sign)]);
@@ -184,11 +187,12 @@ impl<G: Game> Match<G> {
     /// The sign of the pay-off, or `None` if the plies ran out.
     fn play_game(
         &self,
-        (opening, mut dice): (usize, Random),
+        (opening, mut dice): (usize, SeededRng),
         bots: &mut [Bot<G>; 2],
         first_bot: Player,
     ) -> Result<Option<i32>, Error> {
-        let (game, mut past) = (&self.game, vec![self.openings[opening].clone()]);
+        let game = &self.game;
+        let mut past = vec![self.openings[opening].clone()];
         let mut counts = HashMap::<_, u32, _>::with_hasher(FixedState::default());
         for ply in 0.. {
             let state = &past[ply];

@@ -62,7 +62,8 @@ impl Results {
     /// pass for certainty.
     #[must_use]
     pub fn elo_interval(&self) -> RangeInclusive<f64> {
-        let (mean, counts) = (self.share(), self.pairs.map(f64::from));
+        let mean = self.share();
+        let counts = self.pairs.map(f64::from);
         let square = |quarters: u8| (f64::from(quarters) / 4.0 - mean).powi(2);
         let squares: f64 =
             (0..).zip(counts).map(|(quarters, count)| count * square(quarters)).sum();
@@ -92,8 +93,8 @@ fn elo(share: f64) -> f64 {
 
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self { wins, draws, losses, .. }, (low, high)) =
-            (self, self.elo_interval().into_inner());
+        let Self { wins, draws, losses, .. } = self;
+        let (low, high) = self.elo_interval().into_inner();
         write!(f, "+{wins} ={draws} -{losses}, {:+.0} Elo ({low:+.0} to {high:+.0})", self.elo())
     }
 }

@@ -15,8 +15,9 @@ pub fn mover<G: Game>(game: &G, state: &G::State) -> Option<Player> {
 /// The rules that `state` breaks, if it can be solved.
 pub fn judge_ending<G: Game>(game: &G, state: &G::State) -> Option<Vec<(Rule, String)>> {
     let values = values_of_moves(game, state, SOLVING_PLIES + 1, &mut { SOLVING_NODES })?;
-    let (best, range, mut failures) =
-        (combine(game, state, &values)?, game.payoff_range(state), Vec::new());
+    let best = combine(game, state, &values)?;
+    let range = game.payoff_range(state);
+    let mut failures = Vec::new();
     // An average is rounded.
     let slack = 1e-12 * (1.0 + best.abs());
     if best + slack < f64::from(*range.start()) || best - slack > f64::from(*range.end()) {
@@ -50,7 +51,8 @@ fn values_of_moves<G: Game>(
         .into_iter()
         .filter(|mv| !game.is_chance(state) || game.odds(state, mv) > 0.0);
     let solve = |mv| {
-        let (child, plies) = (game.play(state, &mv), plies.checked_sub(1)?);
+        let child = game.play(state, &mv);
+        let plies = plies.checked_sub(1)?;
         *nodes = nodes.checked_sub(1)?;
         let by_search = || combine(game, &child, &values_of_moves(game, &child, plies, nodes)?);
         Some((mv, game.payoff(&child).map(f64::from).or_else(by_search)?))

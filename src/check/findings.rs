@@ -121,7 +121,8 @@ impl<State, Step: Debug> fmt::Display for Failure<State, Step> {
         match self.path.len().saturating_sub(2 * SHOWN) {
             0 => write!(f, "{}: after {:?}, {}", self.rule, self.path, self.detail),
             more => {
-                let (first, last) = (&self.path[..SHOWN], &self.path[SHOWN + more..]);
+                let first = &self.path[..SHOWN];
+                let last = &self.path[SHOWN + more..];
                 write!(
                     f,
                     "{}: after {first:?}, {more} more and {last:?}, {}",

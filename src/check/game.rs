@@ -7,7 +7,7 @@ use super::ending::{SOLVING_PLIES, judge_ending, mover};
 use super::hints::Hints;
 use super::{Findings, Rule};
 use crate::games::roll;
-use crate::util::Random;
+use crate::util::SeededRng;
 use crate::{Game, Heuristic, Player};
 
 /// How many positions are kept, to compare with later ones.
@@ -69,7 +69,7 @@ pub fn game<G: Game>(
         trends: Default::default(),
         hints: Hints::default(),
     };
-    let mut random = Random::new(playouts.seed);
+    let mut random = SeededRng::new(playouts.seed);
     for _ in 0..playouts.count {
         checker.play_out(start, playouts.max_plies, &mut random);
         checker.compare_with_earlier_games();
@@ -116,8 +116,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
         });
     }
 
-    fn play_out(&mut self, start: &G::State, max_plies: usize, random: &mut Random) {
-        (self.states, self.moves) = (vec![start.clone()], Vec::new());
+    fn play_out(&mut self, start: &G::State, max_plies: usize, random: &mut SeededRng) {
+        self.states = vec![start.clone()];
+        self.moves = Vec::new();
         for ply in 0..max_plies {
             let state = self.states[ply].clone();
             if let Some(payoff) = self.game.payoff(&state) {
@@ -197,9 +198,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
     }
 
     fn compare_with_earlier_games(&mut self) {
-        let (hasher, mut way) = (FixedState::default(), 0);
+        let hasher = FixedState::default();
+        let mut way = 0;
         for ply in 0..self.states.len() {
-            let (state, hash) = (&self.states[ply], hasher.hash_one(&self.states[ply]));
+            let state = &self.states[ply];
+            let hash = hasher.hash_one(&self.states[ply]);
             match self.remembered.get(&hash) {
                 Some((twin, _)) if twin != state => {
                     self.note(Rule::HashMerges, ply, "a different position has the same hash")
@@ -230,7 +233,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
             if mover(game, state) != mover(game, &twin) {
                 return Some((later, "`to_move`"));
             }
-            let (own, twins) = (game.legal_moves(state), game.legal_moves(&twin));
+            let own = game.legal_moves(state);
+            let twins = game.legal_moves(&twin);
             if own != twins
                 && (own.len() != twins.len() || !own.iter().all(|mv| twins.contains(mv)))
             {
@@ -274,7 +278,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
 
     fn judge_trends(&mut self) {
         for Trend { samples, example } in std::mem::take(&mut self.trends) {
-            let (correlation, games) = (correlation(&samples), samples.len());
+            let correlation = correlation(&samples);
+            let games = samples.len();
             // Beyond three standard errors, so that chance does not raise the alarm.
             if let Some((path, state, detail)) =
                 example.filter(|_| correlation < -0.1 && correlation * (games as f64).sqrt() < -3.0)
@@ -292,7 +297,8 @@ fn correlation(samples: &[(f64, f64)]) -> f64 {
     let mean = |of: &dyn Fn(&(f64, f64)) -> f64| {
         samples.iter().map(of).sum::<f64>() / samples.len() as f64
     };
-    let (x, y) = (mean(&|sample| sample.0), mean(&|sample| sample.1));
+    let x = mean(&|sample| sample.0);
+    let y = mean(&|sample| sample.1);
     let spread = mean(&|sample| (sample.0 - x).powi(2)) * mean(&|sample| (sample.1 - y).powi(2));
     mean(&|sample| (sample.0 - x) * (sample.1 - y)) / spread.sqrt()
 }

@@ -30,7 +30,8 @@ pub fn heuristic<P: Problem>(
     let is_too_high =
         |&index: &usize| part.visits[index].estimate > part.visits[index].rest_limit();
     if let Some(index) = (0..part.visits.len()).find(is_too_high) {
-        let (estimate, cost) = (part.visits[index].estimate, part.visits[index].rest.0);
+        let estimate = part.visits[index].estimate;
+        let cost = part.visits[index].rest.0;
         let truth = match part.true_cost(&problem, index, cost) {
             Some(truth) if truth <= cost.tie_limit() => format!("{truth:?}"),
             _ => format!("at most {cost:?}"),

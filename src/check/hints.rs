@@ -26,9 +26,10 @@ impl Hints {
         state: &G::State,
         legal: &[G::Move],
     ) -> Option<(Rule, &'static str)> {
-        let (is_threatened, mover) = (game.is_threatened(state), game.to_move(state));
-        (self.positions, self.threatened) =
-            (self.positions + 1, self.threatened + usize::from(is_threatened));
+        let is_threatened = game.is_threatened(state);
+        let mover = game.to_move(state);
+        self.positions = self.positions + 1;
+        self.threatened = self.threatened + usize::from(is_threatened);
         let skipped = (!is_threatened).then(|| game.skip_turn(state)).flatten();
         if skipped.is_some_and(|next| {
             game.payoff(&next).is_none() && super::ending::mover(game, &next) == Some(mover)
@@ -43,7 +44,8 @@ impl Hints {
                 "of this position and the start, only one has a key",
             ));
         }
-        let (key, hasher) = (key?, FixedState::default());
+        let key = key?;
+        let hasher = FixedState::default();
         let choice = legal
             .iter()
             .fold(hasher.hash_one(mover), |sum, mv| sum.wrapping_add(hasher.hash_one(mv)));

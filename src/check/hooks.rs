@@ -77,7 +77,8 @@ impl<P: Problem> Part<P> {
                     Some((index, "only one of this state and the start has an index".to_owned()))
                 }
                 number => {
-                    let (number, owner) = (number?, owners.insert(number?, index)?);
+                    let owner = owners.insert(number?, index)?;
+                    let number = number?;
                     Some((
                         index,
                         format!("the index is {number}, as is that of {}", self.describe(owner)),
@@ -89,7 +90,8 @@ impl<P: Problem> Part<P> {
 
     fn find_wrong_dominance(&self, problem: &P) -> Option<(usize, String)> {
         let has_key = problem.state_key(&self.visits[0].state).is_some();
-        let (mut groups, mut searches) = (HashMap::<_, Vec<usize>, FixedState>::default(), 0);
+        let mut groups = HashMap::<_, Vec<usize>, FixedState>::default();
+        let mut searches = 0;
         for (index, visit) in self.visits.iter().enumerate() {
             let key = problem.state_key(&visit.state);
             if key.is_some() != has_key {
@@ -103,7 +105,8 @@ impl<P: Problem> Part<P> {
                 .flatten()
                 .filter(|&(a, b)| !self.visits[a].is_goal && !self.visits[b].is_goal)
             {
-                let ((cost, steps), (easier, fewer)) = (self.visits[a].rest, self.visits[b].rest);
+                let (cost, steps) = self.visits[a].rest;
+                let (easier, fewer) = self.visits[b].rest;
                 let is_dearer = cost > self.visits[b].rest_limit();
                 let is_longer =
                     self.is_whole && cost >= easier && cost < P::Cost::INFINITY && steps > fewer;
@@ -138,7 +141,8 @@ impl<P: Problem> Part<P> {
         let mut open = self.visits.iter().enumerate().filter(|(_, visit)| !visit.is_goal);
         open.find_map(|(index, visit)| {
             problem.actions(&visit.state).into_iter().enumerate().find_map(|(place, action)| {
-                let (bound, (child, step)) = (problem.action_bound(&visit.state, &action), problem.apply(&visit.state, &action));
+                let bound = problem.action_bound(&visit.state, &action);
+                let (child, step) = problem.apply(&visit.state, &action);
                 let rest = self.indices.get(&child).map_or(P::Cost::INFINITY, |&child| self.visits[child].rest_limit());
                 let cost = rest.checked_add(step).filter(|_| is_valid_step(step)).unwrap_or(P::Cost::INFINITY);
                 (is_nan(bound) || bound > cost.tie_limit()).then(|| {

@@ -51,7 +51,8 @@ impl<P: Problem> Part<P> {
         start: &P::State,
         max_states: usize,
     ) -> Self {
-        let (visits, indices) = (Vec::new(), HashMap::default());
+        let visits = Vec::new();
+        let indices = HashMap::default();
         let mut part = Self { visits, indices, is_whole: true, findings: Findings::new() };
         part.visit_all(problem, heuristic, start, max_states);
         part.find_costs_to_goals();
@@ -138,7 +139,8 @@ impl<P: Problem> Part<P> {
             }
             return false;
         }
-        let (before, after) = (self.visits[index].estimate, child.estimate);
+        let before = self.visits[index].estimate;
+        let after = child.estimate;
         let counted = if after > P::Cost::LEAST { after } else { P::Cost::LEAST };
         if step.checked_add(counted).is_some_and(|reach| before > reach.tie_limit()) {
             let detail = || {

@@ -5,7 +5,8 @@ use crate::Game;
 ///
 /// Such counts are published for many games, and test the rules apart from any search.
 pub fn perft<G: Game>(game: G, start: &G::State, plies: u32) -> u64 {
-    let (mut count, mut pending) = (0, vec![(start.clone(), plies)]);
+    let mut count = 0;
+    let mut pending = vec![(start.clone(), plies)];
     while let Some((state, plies)) = pending.pop() {
         let can_happen = |mv: &G::Move| !game.is_chance(&state) || game.odds(&state, mv) != 0.0;
         let moves = || game.moves(&state).into_iter().filter(can_happen);

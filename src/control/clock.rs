@@ -1,36 +1,28 @@
 //! All reading of the clock: the deadline, and the pace of polls and progress reports.
 //!
 //! A reading costs more than a fast node, and skipping readings would miss the deadline if the
-//! user's code turned slow. So a search reads the clock at every step only until it has run long
-//! enough to pay for an [`Alarm`], and from then on only when it is interrupted or polls.
+//! user's code turned slow. So a search reads the clock at every step only until it has an
+//! [`alarm`], and from then on only when it is interrupted or polls.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::alarm;
 use super::signal::Signal;
-use crate::util::platform::{IS_WASM, Instant};
+use crate::util::platform::Instant;
 
 const POLL_INTERVAL: Duration = Duration::from_micros(50);
 const MAX_EXPANSIONS_PER_POLL: u64 = 4096;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
-/// About what it takes to start the deadline thread, and to set an alarm with one that runs.
-const START_COST: Duration = Duration::from_micros(50);
-const ALARM_COST: Duration = Duration::from_micros(2);
-
-/// How long the deadline thread stays with no alarm set, in case another search follows.
-const LINGER: Duration = Duration::from_millis(100);
+const FIRST_POLL: u64 = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Clock {
-    started: Instant,
+    pub(super) started: Instant,
     deadline: Option<Instant>,
     /// How long before the deadline the search must stop, to have returned by then.
     pub(super) unwind_time: Duration,
-    /// The inner `None`: the system has no thread to give.
-    alarm: Option<Option<Arc<Alarm>>>,
     last_poll: Instant,
     pub(super) expansions_per_poll: u64,
     last_progress: Instant,
@@ -43,9 +35,9 @@ impl Clock {
             started,
             deadline: time_limit.and_then(|time| started.checked_add(time)),
             unwind_time: Duration::ZERO,
-            alarm: None,
+
             last_poll: started,
-            expansions_per_poll: 16,
+            expansions_per_poll: FIRST_POLL,
             last_progress: started,
         }
     }
@@ -54,32 +46,24 @@ impl Clock {
         self.started.elapsed()
     }
 
-    /// Whether time is up. If not, and it has come to pay, sets an alarm on `signal`.
-    pub(super) fn is_late(&mut self, signal: &Arc<Signal>) -> bool {
-        let Some(deadline) = self.deadline else { return false };
-        let now = Instant::now();
-        if now + self.unwind_time >= deadline {
-            return true;
-        }
-        let cost = if HAS_THREAD.load(Relaxed) { ALARM_COST } else { START_COST };
-        if self.alarm.is_none() && now - self.started >= cost {
-            self.alarm = Some(Alarm::set(deadline, signal).map(Arc::new));
-        }
-        false
+    /// Whether time is up at `now`, which is read only if there is a deadline.
+    pub(super) fn is_late(&self, now: impl FnOnce() -> Instant) -> bool {
+        self.deadline.is_some_and(|deadline| now() + self.unwind_time >= deadline)
     }
 
-    /// Whether there is a deadline and no alarm for it.
-    pub(super) fn needs_watching(&self) -> bool {
-        self.deadline.is_some() && !matches!(self.alarm, Some(Some(_)))
+    /// Whether the search may rely on `signal` to tell it of its deadline.
+    pub(super) fn is_watched_by(&self, signal: &Arc<Signal>) -> bool {
+        self.deadline.is_none_or(|deadline| alarm::will_ring(signal, deadline))
     }
 
-    /// Fits the expansions between two polls to the time that the last ones took.
-    pub(super) fn note_poll(&mut self) {
+    /// Fits the expansions between two polls to the time that the last ones took, and gives the
+    /// time.
+    pub(super) fn note_poll(&mut self) -> Instant {
         let last = std::mem::replace(&mut self.last_poll, Instant::now());
         self.expansions_per_poll = fitted(self.expansions_per_poll, self.last_poll - last);
+        self.last_poll
     }
 
-    #[cfg(feature = "mpi")]
     pub(super) fn prolong_poll(&mut self) {
         self.last_poll = Instant::now();
     }
@@ -99,74 +83,6 @@ fn fitted(expansions: u64, lasted: Duration) -> u64 {
     (fitting as u64).clamp(1, MAX_EXPANSIONS_PER_POLL.min(2 * expansions))
 }
 
-/// A request that the deadline thread interrupt a signal at some time. Dropping it withdraws that.
-///
-/// The process has one such thread at most, so that a run of short searches starts only one.
-#[derive(Debug)]
-struct Alarm(Instant, Arc<Signal>);
-
-struct Alarms {
-    pending: Vec<(Instant, Arc<Signal>)>,
-    /// When the thread will next look at them, if it is running.
-    next_look: Option<Instant>,
-    is_new: bool,
-}
-
-static ALARMS: Mutex<Alarms> =
-    Mutex::new(Alarms { pending: Vec::new(), next_look: None, is_new: false });
-static IS_SOONER: Condvar = Condvar::new();
-/// Whether `next_look` is `Some`, for a guess without the lock.
-static HAS_THREAD: AtomicBool = AtomicBool::new(false);
-
-fn alarms() -> MutexGuard<'static, Alarms> {
-    ALARMS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Alarm {
-    fn set(time: Instant, signal: &Arc<Signal>) -> Option<Self> {
-        let mut alarms = (!IS_WASM).then(alarms)?;
-        if alarms.next_look.is_none() {
-            let builder = thread::Builder::new().name("spielbaum-clock".to_owned());
-            builder.spawn(ring_alarms).ok()?;
-            HAS_THREAD.store(true, Relaxed);
-        }
-        if alarms.next_look.is_none_or(|next_look| time < next_look) {
-            alarms.next_look = Some(time);
-            IS_SOONER.notify_one();
-        }
-        alarms.pending.push((time, Arc::clone(signal)));
-        alarms.is_new = true;
-        Some(Self(time, Arc::clone(signal)))
-    }
-}
-
-impl Drop for Alarm {
-    fn drop(&mut self) {
-        let pending = &mut alarms().pending;
-        let is_own = |(time, signal): &(_, _)| *time == self.0 && Arc::ptr_eq(signal, &self.1);
-        if let Some(index) = pending.iter().position(is_own) {
-            pending.swap_remove(index);
-        }
-    }
-}
-
-/// The deadline thread.
-fn ring_alarms() {
-    let mut alarms = alarms();
-    while std::mem::take(&mut alarms.is_new) || !alarms.pending.is_empty() {
-        let now = Instant::now();
-        for (_, signal) in alarms.pending.extract_if(.., |(time, _)| *time <= now) {
-            signal.interrupt();
-        }
-        let next_look = alarms.pending.iter().map(|(time, _)| *time).fold(now + LINGER, Ord::min);
-        alarms.next_look = Some(next_look);
-        let woken = IS_SOONER.wait_timeout(alarms, next_look - now);
-        alarms = woken.unwrap_or_else(PoisonError::into_inner).0;
-    }
-    alarms.next_look = None;
-    HAS_THREAD.store(false, Relaxed);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -181,23 +97,8 @@ mod tests {
 
     #[test]
     fn time_is_up_when_unwinding_takes_all_that_is_left() {
-        let is_late = |unwind_time| {
-            Clock { unwind_time, ..Clock::start(Some(HOUR)) }.is_late(&Arc::default())
-        };
+        let is_late =
+            |unwind_time| Clock { unwind_time, ..Clock::start(Some(HOUR)) }.is_late(Instant::now);
         assert_eq!([Duration::ZERO, HOUR / 2, HOUR].map(is_late), [false, false, true]);
-    }
-
-    #[test]
-    fn an_alarm_rings_unless_it_is_withdrawn_or_not_yet_due() {
-        let signals: [Arc<Signal>; 3] = Default::default();
-        let soon = Instant::now() + Duration::from_millis(200);
-        let _far = Alarm::set(soon + HOUR, &signals[0]);
-        drop(Alarm::set(soon, &signals[1]));
-        let _near = Alarm::set(soon, &signals[2]);
-        while signals[2].peek() == 0 {
-            thread::sleep(Duration::from_millis(1));
-        }
-        assert!(Instant::now() >= soon);
-        assert_eq!(signals.map(|signal| signal.peek() != 0), [false, false, true]);
     }
 }

@@ -1,3 +1,6 @@
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
 /// Why an engine could give no answer: something in the problem, the game or the options has to
 /// change.
 ///
@@ -52,14 +55,15 @@ pub enum Error {
         reason: String,
     },
 
-    /// [`LeastCost::resume`](crate::LeastCost::resume) was called with no stopped search.
-    #[error("there is no stopped search to resume; call `solve` first")]
+    /// [`LeastCost::resume`](crate::LeastCost::resume) or
+    /// [`AlphaBeta::resume`](crate::AlphaBeta::resume) was called with no stopped search.
+    #[error("there is no stopped search to resume; call `solve` or `search` first")]
     NothingToResume,
 
     /// A position has neither a move nor a pay-off.
     #[error(
         "a position at ply {ply} of the search has no moves and no pay-off; make `payoff` return \
-         `Some` when the game is over, or offer a pass as a move"
+         `Some`, or `is_over` true, when the game is over, or offer a pass as a move"
     )]
     #[non_exhaustive]
     NoMoves {
@@ -124,7 +128,7 @@ pub enum Error {
         fault: &'static str,
     },
 
-    /// [`Mcts`](crate::Mcts) had no limit that could end it, and found no proof.
+    /// A Monte Carlo search had no limit that could end it, and found no proof.
     #[error(
         "the search found no proof, and nothing else would ever end it; set a limit on time or \
          nodes, or a cancel token"
@@ -156,8 +160,9 @@ pub enum Error {
     /// A state, an action or a cost could not be sent to another rank, or not be read there.
     #[cfg(feature = "mpi")]
     #[error(
-        "a value cannot travel between ranks ({reason}); its `serde` form must read back without \
-         field names, which rules out `untagged`, `tag`, `flatten` and `skip_serializing_if`"
+        "a value cannot travel between ranks ({reason}); its `serde` form must read back whole, \
+         and without field names, which rules out `skip`, `skip_serializing_if`, `untagged`, `tag` \
+         and `flatten`"
     )]
     #[non_exhaustive]
     NotPortable {
@@ -169,6 +174,80 @@ pub enum Error {
     #[cfg(feature = "mpi")]
     #[error("a process can join the cluster only once; keep the first `Cluster` for every search")]
     JoinedTwice,
+
+    /// The program started MPI itself, and with less support for threads than a
+    /// [`Cluster`](crate::Cluster) needs.
+    #[cfg(feature = "mpi")]
+    #[error(
+        "MPI allows no threads beside it, but a search has some; start it with \
+         `MPI_THREAD_FUNNELED` or more"
+    )]
+    NoThreadSupport,
+
+    /// A game search met two positions that are not equal, and yet hash alike. Its table would take
+    /// one for the other.
+    #[error(
+        "two different positions have the same hash; make `Hash` and `Eq` cover the same fields, \
+         whose turn it is and the score so far among them"
+    )]
+    HashDiffersFromEq,
+
+    /// Two states of one [`state_class`](crate::Problem::state_class) do not behave alike.
+    #[error(
+        "two states of class {class} differ in their actions, in their costs or in the classes \
+         that they lead to; make `state_class` tell them apart, and let `check::heuristic` find them"
+    )]
+    #[non_exhaustive]
+    WrongStateClass {
+        /// What `state_class` gave for both.
+        class: usize,
+    },
+
+    /// A method or a closure of yours gave what an engine cannot work with.
+    #[error("`{method}` {reason}")]
+    #[non_exhaustive]
+    InvalidAnswer {
+        /// Its name.
+        method: &'static str,
+        /// What is wrong, and what would be right.
+        reason: String,
+    },
+
+    /// The file of a [`DistanceTable`](crate::DistanceTable) could not be read or written.
+    #[error("{}: {reason}", .path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What kind of failure it was, such as `NotFound`.
+        kind: ErrorKind,
+        /// What the system says.
+        reason: String,
+    },
+
+    /// A file is not the [`DistanceTable`](crate::DistanceTable) that was asked for: it is cut off,
+    /// damaged, from a later release, or something else.
+    #[error("{}: {reason}", .path.display())]
+    #[non_exhaustive]
+    WrongFile {
+        /// The file.
+        path: PathBuf,
+        /// What gave it away.
+        reason: String,
+    },
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn no_such_player(player: usize, players: usize) -> Self {
+        let reason = format!("gave {player}, but `players` is {players}; count the players from 0");
+        Self::invalid_answer("to_move", reason)
+    }
+
+    #[cold]
+    pub(crate) fn invalid_answer(method: &'static str, reason: impl Into<String>) -> Self {
+        Self::InvalidAnswer { method, reason: reason.into() }
+    }
 }
 
 /// An [`Error::InvalidOption`] unless `is_valid`.

@@ -26,7 +26,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// No limit: the search runs to its end.
+    /// No limit: the search runs to its end, or to that of the memory.
     pub const fn none() -> Self {
         Self { time: None, soft_time: None, nodes: None, memory: None, cancel: None }
     }
@@ -44,8 +44,8 @@ impl Limits {
     ///
     /// An engine that deepens begins no depth that is unlikely to end within `time`, and gives a
     /// forced move after one ply. It reports either as [`StopReason::Time`]. A depth that it has
-    /// begun runs on, so set [`with_time`](Self::with_time) too: three times as much is usual. To
-    /// other engines this is the same as `with_time`.
+    /// begun runs on to the [time limit](Self::with_time), which is three times `time` if none is
+    /// set. To other engines this is the same as `with_time`.
     pub fn with_soft_time(mut self, time: Duration) -> Self {
         self.soft_time = Some(time);
         self
@@ -60,10 +60,13 @@ impl Limits {
 
     /// Stops rather than hold more than `bytes`.
     ///
-    /// That counts the engine's buffers, tables and stack, and what
-    /// [`Problem::heap_bytes`](crate::Problem::heap_bytes) reports. It does not count the
-    /// heuristic's own tables, or heap memory owned by actions, moves and game states. A game
-    /// table is only a cache, so it stays small instead of stopping the search.
+    /// That counts the engine's buffers, tables and stack, and what its states own: see
+    /// [`Problem::heap_bytes`](crate::Problem::heap_bytes). It does not count the heuristic's own
+    /// tables, or what actions own. A game table is only a cache, so it stays small instead of
+    /// stopping the search.
+    ///
+    /// With or without this limit, on Linux a search stops before it outgrows the machine or its
+    /// container.
     pub fn with_memory(mut self, bytes: usize) -> Self {
         self.memory = Some(bytes);
         self
@@ -148,10 +151,13 @@ pub enum StopReason {
     Time,
     /// [`Limits::with_nodes`].
     Nodes,
-    /// [`Limits::with_memory`], or the system refused the engine more memory.
+    /// [`Limits::with_memory`], or the system has no more memory to give.
     Memory,
     /// [`Limits::with_cancel`].
     Cancelled,
+    /// [`Beam::with_width`](crate::Beam::with_width): the one pass has ended, and it cut off a node
+    /// that might have mattered.
+    Width,
 }
 
 impl fmt::Display for StopReason {
@@ -161,6 +167,7 @@ impl fmt::Display for StopReason {
             Self::Nodes => "out of nodes",
             Self::Memory => "out of memory",
             Self::Cancelled => "cancelled",
+            Self::Width => "out of width",
         })
     }
 }

@@ -4,14 +4,16 @@
 //! node. Both cost the same with limits as without: whatever needs attention changes the
 //! [`Signal`] or falls on the next checkpoint.
 
+mod sharing;
+
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::budget::SharedBudget;
 use super::clock::Clock;
 use super::signal::Signal;
-use super::threads::SharedBudget;
 use super::{Error, Limits, Stats, StopReason};
-use crate::util::platform::prefer_huge_pages;
+use crate::util::platform::{Instant, prefer_huge_pages};
 use crate::util::{Memory, OutOfMemory};
 
 /// No signal has this value, so a meter that expects it checks its limits at the next step.
@@ -56,8 +58,8 @@ pub(crate) struct Meter {
     poll_at: u64,
     is_limited: bool,
     clock: Clock,
-    /// The work of the earlier calls that this one resumes, or of the other ranks of a cluster.
-    earlier: Stats,
+    /// What counts towards this search and was not done here, such as the calls that it resumes.
+    other_work: Stats,
     error: Option<Error>,
     /// On several threads: their budget, and how much of this meter's counts it has been told.
     shared: Option<(Arc<SharedBudget>, [u64; 2])>,
@@ -70,15 +72,17 @@ impl Meter {
 
     /// For an engine that heeds the soft time itself.
     pub fn with_hard_time_only(limits: &Limits) -> Self {
-        Self::until(limits.time, limits)
+        Self::until(limits.time.or(limits.soft_time.map(|time| time.saturating_mul(3))), limits)
     }
 
     fn until(time: Option<Duration>, limits: &Limits) -> Self {
         let clock = Clock::start(time);
-        let (node_limit, poll_at) = (limits.nodes.unwrap_or(u64::MAX), clock.expansions_per_poll);
-        Self {
+        let node_limit = limits.nodes.unwrap_or(u64::MAX);
+        let poll_at = clock.expansions_per_poll;
+        let started = clock.started;
+        let mut meter = Self {
             memory: Memory::new(limits.memory.unwrap_or(usize::MAX)),
-            signal: limits.cancel.clone().unwrap_or_default().0,
+            signal: limits.cancel.clone().map_or_else(Signal::of_this_thread, |token| token.0),
             signal_seen: CHECK_NOW,
             expanded: 0,
             generated: 0,
@@ -88,16 +92,19 @@ impl Meter {
             poll_at,
             is_limited: *limits != Limits::none(),
             clock,
-            earlier: Stats::default(),
+            other_work: Stats::default(),
             error: None,
             shared: None,
-        }
+        };
+        // This spares the first step a reading of the clock. A limit that is reached stays so.
+        let _ = meter.check_limits_at(|| started);
+        meter
     }
 
     /// Carries on the statistics of an earlier call, which left `bytes` held. The other limits
     /// count from this call.
     pub fn resume(&mut self, earlier: Stats, bytes: usize) {
-        self.earlier = earlier;
+        self.other_work = earlier;
         self.memory.adopt(bytes);
     }
 
@@ -136,6 +143,11 @@ impl Meter {
         self.generated += 1;
     }
 
+    #[inline(always)]
+    pub fn count_children(&mut self, count: u64) {
+        self.generated += count;
+    }
+
     pub fn uncount_child(&mut self) {
         self.generated -= 1;
     }
@@ -143,16 +155,20 @@ impl Meter {
     #[cold]
     #[inline(never)]
     fn check_limits(&mut self) -> Result<(), Halt> {
+        self.check_limits_at(Instant::now)
+    }
+
+    fn check_limits_at(&mut self, now: impl FnOnce() -> Instant) -> Result<(), Halt> {
         self.signal_seen = CHECK_NOW;
         // Read first: an interrupt that comes after the checks below must differ from it.
         let signal = self.signal.read().ok_or(Halt::Stopped(StopReason::Cancelled))?;
-        if self.clock.is_late(&self.signal) {
+        if self.clock.is_late(now) {
             return Err(Halt::Stopped(StopReason::Time));
         }
         if self.shared.as_ref().is_some_and(|(budget, _)| budget.is_aborted()) {
             return Err(Halt::Done);
         }
-        if !self.clock.needs_watching() {
+        if self.clock.is_watched_by(&self.signal) {
             self.signal_seen = signal.into();
         }
         Ok(())
@@ -180,7 +196,7 @@ impl Meter {
 
     /// A thread that waits, and so expands nothing, calls this itself.
     pub fn poll(&mut self) -> Result<(), Halt> {
-        self.clock.note_poll();
+        let now = self.clock.note_poll();
         let next_fixed = (self.expanded + 1).next_multiple_of(FIXED_POLLS);
         self.poll_at = next_fixed.min(self.expanded + self.clock.expansions_per_poll);
         if let Some((budget, told)) = &mut self.shared {
@@ -188,7 +204,7 @@ impl Meter {
             *told = [self.expanded, self.generated];
         }
         // The alarm knows nothing of the time to unwind, and on a busy machine it can be late.
-        self.check_limits()
+        self.check_limits_at(|| now)
     }
 
     /// Whether the poll that has just come falls on the same expansion in every run.
@@ -207,7 +223,7 @@ impl Meter {
     }
 
     /// Makes a time limit stop the search so much sooner.
-    pub(super) fn allow_for_unwinding(&mut self, time: Duration) {
+    pub fn allow_for_unwinding(&mut self, time: Duration) {
         self.clock.unwind_time = time;
     }
 
@@ -251,11 +267,12 @@ impl Meter {
         self.expanded
     }
 
-    /// On every rank of a cluster.
+    /// With those of the other work that counts towards this search.
     pub fn expanded_in_all(&self) -> u64 {
-        self.earlier.expanded + self.expanded
+        self.other_work.expanded + self.expanded
     }
 
+    #[inline]
     pub fn generated(&self) -> u64 {
         self.generated
     }
@@ -281,122 +298,11 @@ impl Meter {
             [totals[0] - told[0], totals[1] - told[1]]
         });
         Stats {
-            expanded: self.earlier.expanded + self.expanded + others[0],
-            generated: self.earlier.generated + self.generated + others[1],
-            elapsed: self.earlier.elapsed + self.clock.elapsed(),
-            peak_memory: self.earlier.peak_memory.max(self.memory.peak()),
+            expanded: self.other_work.expanded + self.expanded + others[0],
+            generated: self.other_work.generated + self.generated + others[1],
+            elapsed: self.other_work.elapsed + self.clock.elapsed(),
+            peak_memory: self.other_work.peak_memory.max(self.memory.peak()),
         }
-    }
-}
-
-/// Sharing one set of limits among threads.
-impl Meter {
-    /// Meters for `helpers` more threads. All draw their nodes from one budget, and have equal
-    /// shares of the memory that is left.
-    pub(super) fn fork(&mut self, helpers: usize) -> (Arc<SharedBudget>, Vec<Self>) {
-        let nodes = self.node_limit - self.expanded;
-        let budget = Arc::new(SharedBudget::new(helpers + 1, nodes, Arc::clone(&self.signal)));
-        let bytes = self.memory.available() / (helpers + 1);
-        let helper = Self {
-            memory: Memory::new(bytes),
-            expanded: 0,
-            generated: 0,
-            checkpoint: 0,
-            node_limit: 0,
-            pause_at: self.expansions_to_pause(),
-            poll_at: self.clock.expansions_per_poll,
-            shared: Some((Arc::clone(&budget), [0, 0])),
-            ..self.clone()
-        };
-        self.memory.lend(helpers * bytes);
-        (self.node_limit, self.checkpoint) = (self.expanded, self.expanded);
-        self.shared = Some((Arc::clone(&budget), [self.expanded, self.generated]));
-        budget.add_counts([self.expanded, self.generated]);
-        (budget, vec![helper; helpers])
-    }
-
-    /// Takes over all that the helpers did and had left.
-    pub(super) fn join(&mut self, helpers: Vec<Self>) {
-        self.node_limit += self.shared.take().map_or(0, |(budget, _)| budget.nodes_left());
-        self.memory.take_back(helpers.iter().map(|helper| &helper.memory));
-        for helper in helpers {
-            self.expanded += helper.expanded;
-            self.generated += helper.generated;
-            self.node_limit += helper.node_limit;
-            self.error = self.error.take().or(helper.error);
-        }
-        self.poll_at = self.expanded + self.clock.expansions_per_poll;
-    }
-
-    pub(super) fn threads(&self) -> usize {
-        self.shared.as_ref().map_or(1, |(budget, _)| budget.threads)
-    }
-}
-
-/// Sharing one node limit among ranks. Nodes are slow to come from there, so a thread waits for them
-/// between two expansions: whenever a poll has come or nodes have been given up, it must
-/// [secure](Meter::secure_node) one before it expands again.
-impl Meter {
-    /// Whether there is a node to expand, drawn now if need be. The last in hand makes a poll.
-    pub fn secure_node(&mut self) -> bool {
-        if self.expanded >= self.node_limit {
-            self.node_limit += self.shared.as_ref().map_or(0, |(budget, _)| budget.draw_nodes());
-        }
-        self.poll_at = self.poll_at.min(self.node_limit.saturating_sub(1));
-        self.checkpoint = self.checkpoint.min(self.poll_at);
-        self.expanded < self.node_limit
-    }
-
-    /// Puts the nodes in hand back, for the other threads.
-    pub fn release_nodes(&mut self) {
-        if let Some((budget, _)) = &self.shared {
-            budget
-                .add_nodes(std::mem::replace(&mut self.node_limit, self.expanded) - self.expanded);
-        }
-    }
-
-    /// Takes a `share` of the nodes that are left out of the limit.
-    #[cfg(feature = "mpi")]
-    pub fn take_nodes(&mut self, share: fn(u64) -> u64) -> u64 {
-        if let Some((budget, _)) = &self.shared {
-            return budget.take_nodes(share);
-        }
-        let taken = share(self.node_limit - self.expanded);
-        self.node_limit -= taken;
-        taken
-    }
-
-    #[cfg(feature = "mpi")]
-    pub fn add_nodes(&mut self, nodes: u64) {
-        match &self.shared {
-            Some((budget, _)) => budget.add_nodes(nodes),
-            None => self.node_limit += nodes,
-        }
-    }
-
-    /// Starts with a poll at every expansion, in case they are slow.
-    #[cfg(feature = "mpi")]
-    pub fn poll_at_once(&mut self) {
-        (self.clock.expansions_per_poll, self.poll_at) = (1, self.expanded);
-    }
-
-    /// Counts the time since the last poll as part of it. If slow talk were taken for slow nodes,
-    /// polls would come closer until the search did nothing else.
-    #[cfg(feature = "mpi")]
-    pub fn prolong_poll(&mut self) {
-        self.clock.prolong_poll();
-    }
-
-    /// The nodes expanded and generated on this rank.
-    #[cfg(feature = "mpi")]
-    pub fn counts_here(&self) -> [u64; 2] {
-        let all = self.stats();
-        [all.expanded - self.earlier.expanded, all.generated - self.earlier.generated]
-    }
-
-    #[cfg(feature = "mpi")]
-    pub fn set_counts_elsewhere(&mut self, counts: [u64; 2]) {
-        [self.earlier.expanded, self.earlier.generated] = counts;
     }
 }
 

@@ -99,7 +99,8 @@ impl<'closure, T> Listener<'closure, T> {
 
     fn tell(&mut self, progress: &mut Progress<T>, meter: &mut Meter, is_improvement: bool) {
         if let Some(closure) = &mut self.0 {
-            (progress.stats, progress.is_improvement) = (meter.stats(), is_improvement);
+            progress.stats = meter.stats();
+            progress.is_improvement = is_improvement;
             closure(progress);
         }
     }

@@ -2,25 +2,27 @@
 //!
 //! Repeating passes is cheap only while each does a multiple of the work of the one before. On a
 //! long corridor, or when all costs differ, the smallest step adds next to nothing, and the passes
-//! together take quadratic time. So while the work grows slowly, the step doubles. Such a leap may
-//! land far inside an exponential part of the tree, so it gets a budget; when that runs out, the
+//! together take quadratic time. So while the work grows slowly, the step doubles. A doubled step
+//! may land far inside an exponential part of the tree, so it gets a budget; when that runs out, the
 //! step is halved again.
 
 use super::{Halt, Meter};
 
-/// A leap may take this many times the work of the last pass that counted as growth.
-const LEAP_BUDGET: u64 = 8;
+/// A doubled step may take this many times the work of the last pass that counted as growth.
+const DOUBLED_BUDGET: u64 = 8;
 
 /// Small searches grow unevenly, and are cheap to repeat anyway.
-const SLOW_PASSES_BEFORE_LEAPING: u32 = 4;
+const SLOW_PASSES_BEFORE_DOUBLING: u32 = 4;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Schedule {
     doublings: u32,
     /// The work of the last pass that did at least twice that of the baseline before it.
     baseline: u64,
     slow_passes: u32,
     has_overshot: bool,
+    /// The work of a pass that a limit broke off, in case it goes on.
+    unfinished: u64,
 }
 
 impl Schedule {
@@ -29,31 +31,38 @@ impl Schedule {
         self.doublings
     }
 
-    /// Runs `pass`, with a budget if it is a leap. `None` means that the leap went too far.
+    /// Runs `pass`, with a budget if its step is doubled. `None` means that it went too far.
     pub fn run<C: AsMut<Meter>, T>(
         &mut self,
         context: &mut C,
         pass: impl FnOnce(&mut C) -> Result<T, Halt>,
     ) -> Result<Option<T>, Halt> {
         let before = context.as_mut().expanded_in_all();
-        context.as_mut().pause_after(self.budget());
+        context.as_mut().pause_after(self.budget().saturating_sub(self.unfinished));
         let end = pass(context);
+        let work =
+            std::mem::take(&mut self.unfinished) + context.as_mut().expanded_in_all() - before;
         match end {
-            Ok(_) => self.completed(context.as_mut().expanded_in_all() - before),
+            Ok(_) => self.completed(work),
             Err(Halt::Paused) => self.overshot(),
-            Err(halt) => return Err(halt),
+            Err(halt) => {
+                self.unfinished = work;
+                return Err(halt);
+            }
         }
         Ok(end.ok())
     }
 
     fn budget(&self) -> u64 {
-        let leap = self.baseline.saturating_mul(LEAP_BUDGET).max(1024);
-        if self.doublings == 0 { u64::MAX } else { leap }
+        let budget = self.baseline.saturating_mul(DOUBLED_BUDGET).max(1024);
+        if self.doublings == 0 { u64::MAX } else { budget }
     }
 
     fn completed(&mut self, work: u64) {
         if work / 2 >= self.baseline.max(1) {
-            (self.baseline, self.slow_passes, self.has_overshot) = (work, 0, false);
+            self.baseline = work;
+            self.slow_passes = 0;
+            self.has_overshot = false;
         } else if self.has_overshot {
             // The steep part is less than a step ahead.
             self.doublings = self.doublings.saturating_sub(1);
@@ -61,7 +70,7 @@ impl Schedule {
             self.slow_passes = 0;
         } else {
             self.slow_passes += 1;
-            if self.doublings > 0 || self.slow_passes >= SLOW_PASSES_BEFORE_LEAPING {
+            if self.doublings > 0 || self.slow_passes >= SLOW_PASSES_BEFORE_DOUBLING {
                 self.doublings += 1;
             }
         }
@@ -78,7 +87,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn slow_growth_starts_leaps_and_an_overshoot_ends_them() {
+    fn slow_growth_starts_doubling_and_an_overshoot_ends_it() {
         let mut schedule = Schedule::default();
         let doublings_after = |schedule: &mut Schedule, work| {
             schedule.completed(work);

@@ -7,10 +7,10 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stats {
-    pub(super) expanded: u64,
-    pub(super) generated: u64,
-    pub(super) elapsed: Duration,
-    pub(super) peak_memory: usize,
+    pub(crate) expanded: u64,
+    pub(crate) generated: u64,
+    pub(crate) elapsed: Duration,
+    pub(crate) peak_memory: usize,
 }
 
 impl Stats {
@@ -39,13 +39,6 @@ impl Stats {
     #[must_use]
     pub fn peak_memory(&self) -> usize {
         self.peak_memory
-    }
-
-    /// Takes the longer time and the higher peak of two ranks.
-    #[cfg(feature = "mpi")]
-    pub(crate) fn or_larger(self, other: &Self) -> Self {
-        let elapsed = self.elapsed.max(other.elapsed);
-        Self { elapsed, peak_memory: self.peak_memory.max(other.peak_memory), ..self }
     }
 }
 

@@ -2,21 +2,24 @@
 //! under one set of limits, until the first of them ends.
 
 use std::num::NonZero;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::{panic, thread};
 
-use super::signal::Signal;
+use super::budget::{AbortOnDrop, SharedBudget};
 use super::{Halt, Meter};
 use crate::util::platform::IS_WASM;
 
 /// Far more than any machine can use, but few enough to start.
 const MAX_THREADS: usize = 1024;
 
-/// What the helpers read, their workers, and one's whole part in a pass.
-type Helpers<'a, S, W> = (&'a S, &'a mut [W], fn(&S, &mut W, &mut Meter) -> Result<(), Halt>);
+/// The threads beside the caller's.
+pub(crate) struct Helpers<'a, Shared, Worker> {
+    pub shared: &'a Shared,
+    pub workers: &'a mut [Worker],
+    /// One's whole part in a pass.
+    pub help: fn(&Shared, &mut Worker, &mut Meter) -> Result<(), Halt>,
+}
 
-type Spawn<S, W> = fn(Helpers<S, W>, (&SharedBudget, &mut [Meter]), Lead) -> Result<(), Halt>;
+type Spawn<S, W> = fn(Helpers<S, W>, &SharedBudget, &mut [Meter], Lead) -> Result<(), Halt>;
 type Lead<'a> = &'a mut dyn FnMut() -> Result<(), Halt>;
 
 /// An engine's `with_threads`. All threads read one `Shared`, and each has a `Worker` of its own.
@@ -51,12 +54,13 @@ impl<Shared, Worker> Threads<Shared, Worker> {
     /// ends, the rest get [`Halt::Done`] from their meters. A panic on any goes on from here.
     pub fn run<Context: AsMut<Meter>>(
         &self,
-        (context, mut lead): (&mut Context, impl FnMut(&mut Context) -> Result<(), Halt>),
+        context: &mut Context,
+        mut lead: impl FnMut(&mut Context) -> Result<(), Halt>,
         helpers: Helpers<Shared, Worker>,
     ) -> Result<(), Halt> {
         let Some(spawn) = self.spawn else { return lead(context) };
-        let (budget, mut meters) = context.as_mut().fork(helpers.1.len());
-        let end = spawn(helpers, (&budget, &mut meters), &mut || lead(context));
+        let (budget, mut meters) = context.as_mut().fork(helpers.workers.len());
+        let end = spawn(helpers, &budget, &mut meters, &mut || lead(context));
         context.as_mut().join(meters);
         end
     }
@@ -71,8 +75,9 @@ impl<Shared, Worker> Clone for Threads<Shared, Worker> {
 impl<Shared, Worker> Copy for Threads<Shared, Worker> {}
 
 fn spawn<Shared: Sync, Worker: Send>(
-    (shared, workers, help): Helpers<Shared, Worker>,
-    (budget, meters): (&SharedBudget, &mut [Meter]),
+    Helpers { shared, workers, help }: Helpers<Shared, Worker>,
+    budget: &SharedBudget,
+    meters: &mut [Meter],
     lead: Lead,
 ) -> Result<(), Halt> {
     thread::scope(|scope| {
@@ -102,66 +107,5 @@ pub(crate) fn precedence(end: &Result<(), Halt>) -> u8 {
         Err(Halt::Stopped(_)) => 2,
         Err(Halt::Paused) => 3,
         Err(Halt::Done) => 4,
-    }
-}
-
-/// What the meters of all the threads share.
-#[derive(Debug)]
-pub(super) struct SharedBudget {
-    pub(super) threads: usize,
-    nodes_left: AtomicU64,
-    /// Expanded and generated.
-    counts: [AtomicU64; 2],
-    is_aborted: AtomicBool,
-    signal: Arc<Signal>,
-}
-
-impl SharedBudget {
-    pub(super) fn new(threads: usize, nodes: u64, signal: Arc<Signal>) -> Self {
-        let (counts, is_aborted) = Default::default();
-        Self { threads, nodes_left: nodes.into(), counts, is_aborted, signal }
-    }
-
-    /// Takes a share of the node limit: large, so as to be rare, yet leaving the others theirs.
-    pub(super) fn draw_nodes(&self) -> u64 {
-        self.take_nodes(|left| left.div_ceil(4 * self.threads as u64).min(4096))
-    }
-
-    pub(super) fn take_nodes(&self, share: impl Fn(u64) -> u64) -> u64 {
-        let before =
-            self.nodes_left.fetch_update(Relaxed, Relaxed, |left| Some(left - share(left)));
-        before.map_or(0, share)
-    }
-
-    pub(super) fn add_nodes(&self, nodes: u64) {
-        self.nodes_left.fetch_add(nodes, Relaxed);
-    }
-
-    pub(super) fn nodes_left(&self) -> u64 {
-        self.nodes_left.load(Relaxed)
-    }
-
-    pub(super) fn add_counts(&self, counts: [u64; 2]) {
-        for (total, count) in self.counts.iter().zip(counts) {
-            total.fetch_add(count, Relaxed);
-        }
-    }
-
-    pub(super) fn counts(&self) -> [u64; 2] {
-        self.counts.each_ref().map(|total| total.load(Relaxed))
-    }
-
-    pub(super) fn is_aborted(&self) -> bool {
-        self.is_aborted.load(Relaxed)
-    }
-}
-
-/// Ends the other threads when this one ends, be it by a panic.
-struct AbortOnDrop<'a>(&'a SharedBudget);
-
-impl Drop for AbortOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.is_aborted.store(true, Relaxed);
-        self.0.signal.interrupt();
     }
 }

@@ -114,14 +114,16 @@ impl LinearConflict {
     /// The extra moves in row or column number `line`.
     #[inline]
     fn detours(&self, board: &Board, axis: usize, line: u8) -> u32 {
-        let (shape, number) = (self.manhattan.goal.shape(), usize::from(line));
+        let shape = self.manhattan.goal.shape();
+        let number = usize::from(line);
         let (first, step, length) = match axis {
             ROWS => (number * shape.width(), 1, shape.width()),
             _ => (number, shape.width(), shape.height()),
         };
         // Patience sorting: a bit for the top of each pile. A tile that starts no new pile does
         // not lengthen the longest run of tiles in order, and so one more tile has to leave.
-        let (mut pile_tops, mut leavers) = (0_u32, 0);
+        let mut pile_tops = 0_u32;
+        let mut leavers = 0;
         for tile in (0..length).map(|index| board.tile(first + index * step)) {
             let home = self.home(tile);
             if tile != 0 && home[axis] == line {
@@ -153,7 +155,8 @@ impl Heuristic<Board, u32> for LinearConflict {
     fn update(&self, parent: &Board, estimate: u32, child: &Board) -> u32 {
         let estimate = self.manhattan.update(parent, estimate, child);
         let (tile, from, to) = slid_tile(parent, child);
-        let (from, to) = (self.places[from], self.places[to]);
+        let from = self.places[from];
+        let to = self.places[to];
         // Only the tile's own line can have changed, and only if the tile entered or left it.
         let axis = if from[ROWS] == to[ROWS] { COLUMNS } else { ROWS };
         let line = self.home(tile)[axis];

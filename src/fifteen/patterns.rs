@@ -113,7 +113,8 @@ impl PatternDatabase {
         let layouts: Vec<_> =
             groups.iter().map(|group| Layout::new(goal.shape(), group.len())).collect();
         let total: usize = layouts.iter().map(Layout::len).sum();
-        let (mut tables, mut done) = (Vec::new(), 0);
+        let mut tables = Vec::new();
+        let mut done = 0;
         for (group, layout) in groups.iter().zip(&layouts) {
             let report = |filled| progress((done + filled) as f64 / total as f64);
             tables.push(build::distances(goal, group, layout, report)?);

@@ -85,6 +85,11 @@ impl Problem for Puzzle {
     fn is_unsolvable(&self, start: &Board) -> bool {
         !start.can_reach(self.goal)
     }
+
+    #[inline]
+    fn state_class(&self, board: &Board) -> Option<usize> {
+        Some(board.blank())
+    }
 }
 
 /// Every move can be taken back.

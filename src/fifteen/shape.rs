@@ -52,7 +52,8 @@ impl Shape {
     }
 
     pub(super) fn distance(self, from: usize, to: usize) -> usize {
-        let (from, to) = (self.row_and_column(from), self.row_and_column(to));
+        let from = self.row_and_column(from);
+        let to = self.row_and_column(to);
         from.0.abs_diff(to.0) + from.1.abs_diff(to.1)
     }
 

@@ -34,7 +34,8 @@ use std::time::Duration;
 ///
 /// Sums of floats depend on the order of adding, so two costs count as equal when they differ by
 /// no more than a relative 10⁻¹² (`f64`) or 10⁻⁶ (`f32`). Bounds and optimality hold within that
-/// tolerance for each step of the path, so prefer `f64` where paths are long. In a tuple,
+/// tolerance for each step of the path, so prefer `f64` where paths are long. Where gains and losses
+/// cancel, it is relative to them, and not to their sum. In a tuple,
 /// only the last field has a tolerance.
 pub trait Cost: Copy + PartialOrd + Debug {
     /// The cost of doing nothing.
@@ -86,6 +87,12 @@ pub trait Cost: Copy + PartialOrd + Debug {
     fn tie_limit(self) -> Self {
         self
     }
+
+    /// A limit that no rounding reaches, which in a tuple may be that of any field.
+    #[doc(hidden)]
+    fn tie_limit_of_every_field(self) -> Self {
+        self.tie_limit()
+    }
 }
 
 fn safe_bound<C: Cost>(a: C, b: C) -> C {
@@ -113,6 +120,12 @@ pub(crate) fn is_nan<C: Cost>(cost: C) -> bool {
 #[inline(always)]
 pub(crate) fn is_valid_step<C: Cost>(step: C) -> bool {
     !is_nan(step) && if is_gain::<C>() { step > C::LEAST } else { step >= C::ZERO }
+}
+
+/// The share of a sum that may be rounding: 0 for a type that is exact, or is no plain number.
+#[inline(always)]
+pub(crate) fn relative_rounding<C: Cost>() -> f64 {
+    C::from_f64(1.0).and_then(|one| one.tie_limit().to_f64()).map_or(0.0, |limit| limit - 1.0)
 }
 
 /// `cost`, moved by the rounding that sums of so many `steps` can gather: up, or for a negative
@@ -246,6 +259,11 @@ impl Cost for Duration {
     }
 }
 
+/// What the rounding of a long path can make of `cost`.
+fn generous_limit<C: Cost>(cost: C) -> C {
+    rounded_over(cost, 4096.0).tie_limit_of_every_field()
+}
+
 macro_rules! tuple_costs {
     ($(($($field:tt $part:ident),*; $last:tt $last_part:ident))*) => {$(
         impl<$($part: Cost,)* $last_part: Cost> Cost for ($($part,)* $last_part) {
@@ -269,6 +287,10 @@ macro_rules! tuple_costs {
             fn tie_limit(mut self) -> Self {
                 self.$last = self.$last.tie_limit();
                 self
+            }
+
+            fn tie_limit_of_every_field(self) -> Self {
+                ($(generous_limit(self.$field),)* generous_limit(self.$last))
             }
         }
     )*};

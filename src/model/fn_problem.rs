@@ -4,6 +4,7 @@ use std::iter::Map;
 use std::marker::PhantomData;
 
 use super::{Cost, Problem};
+use crate::util::{allocated_bytes, estimated_heap_bytes};
 
 /// A [`Problem`] from two closures, for a search that needs no type of its own.
 ///
@@ -18,9 +19,10 @@ use super::{Cost, Problem};
 /// # Ok::<(), spielbaum::Error>(())
 /// ```
 #[derive(Clone, Copy)]
-pub struct FnProblem<State, Successors, IsGoal> {
+pub struct FnProblem<State, Successors, IsGoal, HeapBytes = fn(&State) -> usize> {
     successors: Successors,
     is_goal: IsGoal,
+    heap_bytes: Option<HeapBytes>,
     state: PhantomData<fn(&State)>,
 }
 
@@ -31,7 +33,7 @@ impl<S, F, G: Fn(&S) -> bool> FnProblem<S, F, G> {
     where
         F: Fn(&S) -> I,
     {
-        Self { successors, is_goal, state: PhantomData }
+        Self { successors, is_goal, heap_bytes: None, state: PhantomData }
     }
 
     /// [`new`](Self::new), where every step costs 1.
@@ -55,15 +57,32 @@ impl<S, F, G: Fn(&S) -> bool> FnProblem<S, F, G> {
             is_goal,
         )
     }
+
+    /// Says exactly what a state owns on the heap: see [`Problem::heap_bytes`].
+    ///
+    /// ```
+    /// use spielbaum::{FnProblem, LeastCost, Limits, Status, StopReason, Zero};
+    ///
+    /// let longer = |word: &String| ["a", "b"].map(|letter| word.clone() + letter);
+    /// let problem = FnProblem::unit_cost(longer, |_| false).with_heap_bytes(String::capacity);
+    /// let report = LeastCost::new(problem, Zero).solve(&String::new(), &Limits::none().with_memory(1 << 20))?;
+    /// assert_eq!(report.status(), Status::Stopped(StopReason::Memory));
+    /// # Ok::<(), spielbaum::Error>(())
+    /// ```
+    pub fn with_heap_bytes<B: Fn(&S) -> usize>(self, heap_bytes: B) -> FnProblem<S, F, G, B> {
+        let Self { successors, is_goal, state, .. } = self;
+        FnProblem { successors, is_goal, heap_bytes: Some(heap_bytes), state }
+    }
 }
 
-impl<S, C, I, F, G> Problem for FnProblem<S, F, G>
+impl<S, C, I, F, G, B> Problem for FnProblem<S, F, G, B>
 where
     S: Clone + Eq + Hash,
     C: Cost,
     I: IntoIterator<Item = (S, C)>,
     F: Fn(&S) -> I,
     G: Fn(&S) -> bool,
+    B: Fn(&S) -> usize,
 {
     type State = S;
     type Action = (S, C);
@@ -83,9 +102,20 @@ where
     fn is_goal(&self, state: &S) -> bool {
         (self.is_goal)(state)
     }
+
+    /// A node holds the state twice, once in its action.
+    #[inline]
+    fn heap_bytes(&self, state: &S) -> usize {
+        if !std::mem::needs_drop::<S>() {
+            return 0;
+        }
+        let bytes =
+            self.heap_bytes.as_ref().map_or_else(|| estimated_heap_bytes(state), |of| of(state));
+        bytes.saturating_add(allocated_bytes(bytes))
+    }
 }
 
-impl<S, F, G> fmt::Debug for FnProblem<S, F, G> {
+impl<S, F, G, B> fmt::Debug for FnProblem<S, F, G, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("FnProblem").finish_non_exhaustive()
     }

@@ -88,9 +88,9 @@ macro_rules! gains {
             fn tie_limit(self) -> Self {
                 match self.0 {
                     gain if gain > Self::ZERO.0 => Self(gain - (gain.tie_limit() - gain)),
-    gain if self < Self::INFINITY => Self(-(-gain).tie_limit()),
-    _ => self,
-}
+                    gain if self < Self::INFINITY => Self(-(-gain).tie_limit()),
+                    _ => self,
+                }
             }
         }
     )*};

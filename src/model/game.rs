@@ -1,6 +1,8 @@
 use std::fmt;
 use std::hash::Hash;
-use std::ops::RangeInclusive;
+use std::ops::{Neg, RangeInclusive};
+
+use crate::util::{SeededRng, estimated_heap_bytes};
 
 /// One of the two sides of a [`Game`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +26,30 @@ impl Player {
     }
 }
 
+/// A value that is good for one side as far as it is bad for the other.
+pub(crate) trait Sided: Copy {
+    /// The same with the sides swapped.
+    fn negated(self) -> Self;
+
+    #[inline(always)]
+    fn negated_if(self, is_negated: bool) -> Self {
+        if is_negated { self.negated() } else { self }
+    }
+
+    /// Turns Max's view into `player`'s, and back.
+    #[inline(always)]
+    fn seen_by(self, player: Player) -> Self {
+        self.negated_if(player == Player::Min)
+    }
+}
+
+impl<T: Copy + Neg<Output = T>> Sided for T {
+    #[inline(always)]
+    fn negated(self) -> Self {
+        -self
+    }
+}
+
 impl fmt::Display for Player {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -38,14 +64,28 @@ impl fmt::Display for Player {
 /// Pay-offs and estimates are always **from Max's side**, whoever is to move: above zero Max
 /// wins, below zero Min wins, and the size is the margin. A player may move twice running, and a
 /// pass is an ordinary move. The [guide](crate::guide::games) shows a whole game.
+///
+/// Four methods are required: [`to_move`](Self::to_move), [`moves`](Self::moves),
+/// [`play`](Self::play) and [`payoff`](Self::payoff). The others cost nothing when they are left out:
+///
+/// | Optional method | Says | Used by |
+/// |---|---|---|
+/// | [`payoff_range`](Self::payoff_range) | how the game can still end | all |
+/// | [`is_chance`](Self::is_chance), [`odds`](Self::odds) | dice move next | `Expectimax`, `Mcts`, `Puct`; the others refuse it |
+/// | [`candidate_moves`](Self::candidate_moves) | the moves worth solving | `Solver` |
+/// | [`noisy_moves`](Self::noisy_moves), [`is_threatened`](Self::is_threatened) | the estimate is about to swing | `AlphaBeta` |
+/// | [`skip_turn`](Self::skip_turn) | having the move is good | selective `AlphaBeta` |
+/// | [`repetition_key`](Self::repetition_key) | what counts as the same position | `AlphaBeta`, `arena` |
+/// | [`random_move`](Self::random_move), [`play_in_place`](Self::play_in_place) | how to play quickly | `Mcts` |
+/// | [`heap_bytes`](Self::heap_bytes) | exactly what a position owns | all |
 pub trait Game {
     /// A position, including whose turn it is.
     ///
-    /// `Hash` must cover the whole position: [`AlphaBeta`](crate::AlphaBeta) and
-    /// [`Solver`](crate::Solver) know a position in their tables only by a 64-bit signature that
-    /// they mix from it. Deriving `Hash` is right. A look-up takes another position for the one
-    /// it wants with odds of about the table's entries in 2⁶⁴, which is one in 10¹² for a table
-    /// of 256 MiB. Even then no illegal move is played.
+    /// Derive `Eq` and `Hash`. Tables know a position only by a 64-bit signature that is mixed from
+    /// its `Hash`, and a sample of whole positions makes it
+    /// [an error](crate::Error::HashDiffersFromEq) if that leaves a field out. A look-up takes
+    /// another position for the one it wants with odds of about the table's entries in 2⁶⁴, which is
+    /// one in 10¹² for a table of 256 MiB. Even then no illegal move is played.
     type State: Clone + Eq + Hash;
 
     /// A move from one position to the next.
@@ -148,6 +188,35 @@ pub trait Game {
         let _ = (state, mv);
         1.0
     }
+
+    /// A legal move for a playout, where that is quicker or wiser than drawing from
+    /// [`moves`](Self::moves). At a chance position it must follow the odds. With `None` the engine
+    /// draws.
+    #[inline]
+    fn random_move(&self, state: &Self::State, rng: &mut SeededRng) -> Option<Self::Move> {
+        let _ = (state, rng);
+        None
+    }
+
+    /// [`play`](Self::play) without the copy, for playouts, which never go back. It pays for large
+    /// states.
+    #[inline(always)]
+    fn play_in_place(&self, state: &mut Self::State, mv: &Self::Move) {
+        *state = self.play(state, mv);
+    }
+
+    /// The bytes that `state` owns on the heap, for a memory limit to count. The default is the
+    /// estimate of [`Problem::heap_bytes`](crate::Problem::heap_bytes).
+    #[inline]
+    fn heap_bytes(&self, state: &Self::State) -> usize {
+        estimated_heap_bytes(state)
+    }
+
+    /// For an adapter that was given a bad argument: the name of the call, and what is wrong.
+    #[doc(hidden)]
+    fn fault(&self) -> Option<(&'static str, String)> {
+        None
+    }
 }
 
 impl<G: Game + ?Sized> Game for &G {
@@ -216,5 +285,24 @@ impl<G: Game + ?Sized> Game for &G {
     #[inline]
     fn odds(&self, state: &G::State, mv: &G::Move) -> f64 {
         (**self).odds(state, mv)
+    }
+
+    #[inline(always)]
+    fn random_move(&self, state: &G::State, rng: &mut SeededRng) -> Option<G::Move> {
+        (**self).random_move(state, rng)
+    }
+
+    #[inline(always)]
+    fn play_in_place(&self, state: &mut G::State, mv: &G::Move) {
+        (**self).play_in_place(state, mv);
+    }
+
+    #[inline]
+    fn heap_bytes(&self, state: &G::State) -> usize {
+        (**self).heap_bytes(state)
+    }
+
+    fn fault(&self) -> Option<(&'static str, String)> {
+        (**self).fault()
     }
 }

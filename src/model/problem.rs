@@ -1,11 +1,25 @@
 use std::hash::Hash;
 
 use super::Cost;
+use crate::util::estimated_heap_bytes;
 
 /// A puzzle or an optimisation problem: states, the actions between them, and goals.
 ///
 /// The type that implements this holds what never changes, such as a map. A
 /// [`State`](Self::State) holds what does, and is best kept small.
+///
+/// Three methods are required: [`actions`](Self::actions), [`apply`](Self::apply) and
+/// [`is_goal`](Self::is_goal). The others cost nothing when they are left out:
+///
+/// | Optional method | Says | Used by |
+/// |---|---|---|
+/// | [`is_unsolvable`](Self::is_unsolvable) | no goal can be reached | `LeastCost`, `IdaStar`, `DepthFirst`, `Beam` |
+/// | [`action_bound`](Self::action_bound) | what an action costs at least | the same |
+/// | [`state_key`](Self::state_key), [`dominates`](Self::dominates) | one state is as good as another | the same |
+/// | [`state_index`](Self::state_index) | each state has a number | `LeastCost`, `Beam`, `Dijkstra`, `Bidirectional` |
+/// | [`state_class`](Self::state_class) | actions work alike everywhere | `IdaStar` |
+/// | [`action_score`](Self::action_score) | how promising a child is | `Beam` |
+/// | [`heap_bytes`](Self::heap_bytes) | exactly what a state owns | all |
 ///
 /// ```
 /// use spielbaum::{LeastCost, Limits, Problem, Zero};
@@ -67,11 +81,14 @@ pub trait Problem {
         false
     }
 
-    /// The bytes that `state` owns on the heap, such as the capacity of a `Vec` in it, so that
-    /// a memory limit can count them.
+    /// The bytes that `state` owns on the heap, for a memory limit to count.
+    ///
+    /// The default is an estimate from what `Hash` reads, which for `Vec`s, nested `Vec`s and
+    /// `String`s keeps a search within 1.5 times its limit. Give the exact figure where `Hash` reads
+    /// less than the state owns, or more, as behind an `Rc` that states share.
+    #[inline]
     fn heap_bytes(&self, state: &Self::State) -> usize {
-        let _ = state;
-        0
+        estimated_heap_bytes(state)
     }
 
     /// A small number that no other state has, such as `y * width + x`. The engines that keep their
@@ -90,7 +107,7 @@ pub trait Problem {
     ///
     /// A node is dropped when another with the same key, reached at no higher cost, dominates it.
     /// So a key alone merges symmetric states, while the solution stays one that can be played.
-    /// [`IdaStar`](crate::IdaStar) and [`DepthFirst`](crate::DepthFirst) need a table for this.
+    /// [`IdaStar`](crate::IdaStar) and [`DepthFirst`](crate::DepthFirst) keep a table for this.
     ///
     /// ```
     /// use spielbaum::{LeastCost, Limits, Problem, Zero};
@@ -149,6 +166,32 @@ pub trait Problem {
     fn action_bound(&self, state: &Self::State, action: &Self::Action) -> Self::Cost {
         let _ = (state, action);
         Self::Cost::LEAST
+    }
+
+    /// How promising the child is, told before [`apply`](Self::apply); higher is better. Give one
+    /// for every action or for none.
+    ///
+    /// [`Beam`](crate::Beam) then builds only the children that it keeps. It compares those of one
+    /// layer, so a score judges the whole way to the child, and the state carries the score so far.
+    /// A score never prunes or proves; the heuristic still does both.
+    #[inline]
+    fn action_score(&self, state: &Self::State, action: &Self::Action) -> Option<f64> {
+        let _ = (state, action);
+        None
+    }
+
+    /// States of one class have the same actions, in the same order and at the same costs, and those
+    /// lead to the same classes. Two sequences of actions that meet from one state of a class meet
+    /// from all. That is `Some(0)` for a Rubik's cube, and the blank's cell for sliding tiles.
+    ///
+    /// [`IdaStar`](crate::IdaStar) then works out which sequences are redundant, and never searches
+    /// them. List every action, also one that takes back the last, and keep the last out of the
+    /// state. [`check::heuristic`](crate::check::heuristic) tests the classes.
+    #[inline]
+    #[doc(alias = "move pruning")]
+    fn state_class(&self, state: &Self::State) -> Option<usize> {
+        let _ = state;
+        None
     }
 }
 
@@ -217,4 +260,25 @@ impl<P: Problem + ?Sized> Problem for &P {
     fn action_bound(&self, state: &P::State, action: &P::Action) -> P::Cost {
         (**self).action_bound(state, action)
     }
+
+    #[inline]
+    fn action_score(&self, state: &P::State, action: &P::Action) -> Option<f64> {
+        (**self).action_score(state, action)
+    }
+
+    #[inline]
+    fn state_class(&self, state: &P::State) -> Option<usize> {
+        (**self).state_class(state)
+    }
 }
+
+/// A problem whose values can be sent to another process.
+#[cfg(feature = "mpi")]
+pub trait Portable: Problem<State: Wire, Action: Wire, Cost: Wire> {}
+#[cfg(feature = "mpi")]
+impl<P: Problem<State: Wire, Action: Wire, Cost: Wire>> Portable for P {}
+
+#[cfg(feature = "mpi")]
+pub trait Wire: serde::Serialize + serde::de::DeserializeOwned {}
+#[cfg(feature = "mpi")]
+impl<T: serde::Serialize + serde::de::DeserializeOwned> Wire for T {}

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::Player;
+use super::game::{Player, Sided};
 
 /// How good a position is for Max: a forced win for either side, or an estimate.
 ///
@@ -31,7 +31,7 @@ impl Score {
     /// Above every score of a position.
     pub(crate) const HIGHEST: Self = Self(i64::MAX - PLY_SPAN);
     /// Below every score of a position.
-    pub(crate) const LOWEST: Self = Self::HIGHEST.negated();
+    pub(crate) const LOWEST: Self = Self(-Self::HIGHEST.0);
     pub(crate) const DRAW: Self = Self(0);
 
     /// The margin of a win, from Max's side, or else the estimate.
@@ -72,21 +72,6 @@ impl Score {
     pub(crate) fn from_payoff(payoff: i32, plies: u32) -> Self {
         let payoff = i64::from(payoff);
         Self(payoff.signum() * ((payoff.abs() + 2) * PLY_SPAN - i64::from(plies)))
-    }
-
-    /// The same outcome with the sides swapped.
-    #[inline]
-    pub(crate) const fn negated(self) -> Self {
-        Self(-self.0)
-    }
-
-    /// Turns Max's view into `player`'s, and back.
-    #[inline]
-    pub(crate) fn seen_by(self, player: Player) -> Self {
-        match player {
-            Player::Max => self,
-            Player::Min => self.negated(),
-        }
     }
 
     /// The same outcome, counted from a position `plies` earlier (or later, if negative).
@@ -132,6 +117,13 @@ impl Score {
     #[inline]
     pub(crate) fn from_bits(bits: u64) -> Self {
         Self(bits as i64)
+    }
+}
+
+impl Sided for Score {
+    #[inline(always)]
+    fn negated(self) -> Self {
+        Self(-self.0)
     }
 }
 

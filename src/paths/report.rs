@@ -1,9 +1,18 @@
 //! What a search of a problem returns.
 
+mod solution;
+
 use std::fmt;
 
+pub use self::solution::{PartialPath, Solution};
+
 use crate::control::{Progress, Stats, StopReason};
-use crate::model::{Cost, Gain, is_gain};
+use crate::model::{Cost, Gain, Problem, is_gain};
+
+pub(super) type SolutionOf<P> =
+    Solution<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;
+pub(super) type ReportOf<P> =
+    Report<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;
 
 /// How a search of a problem ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +29,10 @@ pub enum Status {
     AboveCeiling,
     /// A limit was reached first. There may be a solution, and the lower bound is true.
     Stopped(StopReason),
+    /// There is a solution, but it costs less than a bound that the search had relied on. So the
+    /// estimate is too high somewhere, nothing is proved, and the lower bound is [`Cost::LEAST`].
+    /// [`check::heuristic`](crate::check::heuristic) finds the place.
+    Overestimated,
 }
 
 impl fmt::Display for Status {
@@ -30,79 +43,15 @@ impl fmt::Display for Status {
             Self::Unsolvable => f.pad("unsolvable"),
             Self::AboveCeiling => f.pad("above the ceiling"),
             Self::Stopped(reason) => f.pad(&format!("stopped ({reason})")),
+            Self::Overestimated => f.pad("not proved, since the estimate is too high"),
         }
-    }
-}
-
-/// A way from the start to a goal.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Solution<State, Action, C> {
-    pub(super) actions: Vec<Action>,
-    pub(super) states: Vec<State>,
-    pub(super) cost: C,
-}
-
-impl<State, Action, C: Cost> Solution<State, Action, C> {
-    /// The actions to take, in order.
-    #[must_use]
-    pub fn actions(&self) -> &[Action] {
-        &self.actions
-    }
-
-    /// The states from the start to the goal: one more than there are actions.
-    #[must_use]
-    pub fn states(&self) -> &[State] {
-        &self.states
-    }
-
-    /// The sum of the steps' costs.
-    #[must_use]
-    pub fn cost(&self) -> C {
-        self.cost
-    }
-}
-
-/// A way from the start to the state that looked nearest to a goal. It is **not** a solution.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct PartialPath<State, Action, C> {
-    pub(super) actions: Vec<Action>,
-    pub(super) end: State,
-    pub(super) cost: C,
-    pub(super) estimate: C,
-}
-
-impl<State, Action, C: Cost> PartialPath<State, Action, C> {
-    /// The actions to take, in order: at least one.
-    #[must_use]
-    pub fn actions(&self) -> &[Action] {
-        &self.actions
-    }
-
-    /// The state that they lead to.
-    #[must_use]
-    pub fn end(&self) -> &State {
-        &self.end
-    }
-
-    /// The sum of the steps' costs.
-    #[must_use]
-    pub fn cost(&self) -> C {
-        self.cost
-    }
-
-    /// The estimate of [`end`](Self::end): the lowest that the search met after the start.
-    #[must_use]
-    pub fn estimate(&self) -> C {
-        self.estimate
     }
 }
 
 /// What a search of a problem found and proved.
 ///
 /// However it ended, `lower_bound() <= optimum <= solution().cost()`, provided that the heuristic
-/// never estimates too high. Which of several equally good solutions comes back may change
+/// never estimates too high; where the search can see that it does, the status says so. Which of several equally good solutions comes back may change
 /// between releases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]

@@ -27,14 +27,16 @@ pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Resul
         let label = lines.join("\\n\" + \"");
         let round = if card.outline == Outline::Round { ",rounded" } else { "" };
         let dashed = if card.look == Look::Dropped { ",dashed" } else { "" };
-        let ((ink, pen), fill) = (card.pen(), card.fill());
+        let (ink, pen) = card.pen();
+        let fill = card.fill();
         writeln!(
             f,
             "  n{index} [label=\"{label}\", style=\"filled{round}{dashed}\", fillcolor=\"{fill}\", color=\"{ink}\", penwidth={pen}];"
         )?;
         for &child in &card.children {
             let below = &diagram.cards[child];
-            let ((ink, pen), label) = (below.pen(), escaped(&below.edge));
+            let (ink, pen) = below.pen();
+            let label = escaped(&below.edge);
             let style = if below.look == Look::Dropped { "dashed" } else { "solid" };
             writeln!(
                 f,

@@ -150,14 +150,16 @@ impl<'a, G: Game> GameRecorder<'a, G> {
             self.leave(decision.score());
         }
         self.keep_whole_plies();
-        let (mut tree, mut index) = (self.tree, 0);
+        let mut tree = self.tree;
+        let mut index = 0;
         for mv in decision.line() {
             let mut children = tree.nodes[index].children.iter().copied();
             let Some(child) = children.find(|&child| tree.nodes[child].step.as_ref() == Some(mv))
             else {
                 break;
             };
-            (tree.nodes[child].is_chosen, index) = (true, child);
+            tree.nodes[child].is_chosen = true;
+            index = child;
         }
         let result = match decision.stopped() {
             Some(reason) => format!("stopped ({reason})"),
@@ -184,8 +186,8 @@ impl<'a, G: Game> GameRecorder<'a, G> {
         self.caps.max_depth = self.caps.max_depth.min((first_too_many - 1).max(1));
         let mut new_indices: Vec<Option<usize>> = Vec::new();
         for mut node in std::mem::take(&mut self.tree.nodes) {
-            let (index, parent) =
-                (self.tree.nodes.len(), node.parent.and_then(|parent| new_indices[parent]));
+            let index = self.tree.nodes.len();
+            let parent = node.parent.and_then(|parent| new_indices[parent]);
             let is_kept =
                 index == 0 || (node.depth <= self.caps.max_depth && index < self.caps.max_nodes);
             new_indices.push(is_kept.then_some(index));
@@ -195,7 +197,8 @@ impl<'a, G: Game> GameRecorder<'a, G> {
                 None => {}
             }
             self.tree.left_out += u64::from(!is_kept);
-            (node.parent, node.children) = (parent, Vec::new());
+            node.parent = parent;
+            node.children = Vec::new();
             self.tree.nodes.extend(is_kept.then_some(node));
         }
         for open in self.open.iter_mut().take_while(|open| open.index.is_some()) {
@@ -256,7 +259,8 @@ impl<G: Game> GameObserver<G> for GameRecorder<'_, G> {
                 (false, _) => Relation::AtMost,
             };
             let note = &mut self.tree.nodes[index].note;
-            (note.value, note.is_leaf) = (Some((score, relation)), open.proved.is_none());
+            note.value = Some((score, relation));
+            note.is_leaf = open.proved.is_none();
         }
         if let Some(parent) = self.open.last_mut() {
             let choose = if parent.player == Player::Max { Score::max } else { Score::min };

@@ -7,7 +7,7 @@ use super::diagram::{Card, Look, Outline};
 use super::{Diagram, Recording, Tree};
 use crate::control::{Error, Limits, Listener};
 use crate::model::{Cost, Heuristic, Problem, sum_at_least};
-use crate::paths::{Fate, LeastCost, PathObserver, Report};
+use crate::paths::{Child, Fate, LeastCost, PathObserver, Report};
 
 /// What a least-cost search made of one node of its [`Tree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,13 +117,15 @@ impl<P: Problem> PathRecorder<P> {
             else {
                 break;
             };
-            (tree.nodes[child].is_chosen, index) = (true, child);
+            tree.nodes[child].is_chosen = true;
+            index = child;
         }
 
         let cost = report
             .solution()
             .map_or(String::new(), |solution| format!(", cost {}", show(solution.cost())));
-        let (status, stats) = (report.status(), report.stats());
+        let status = report.status();
+        let stats = report.stats();
         tree.summary = format!(
             "Least-cost search: {status}{cost}; {} expanded, {} generated",
             stats.expanded(),
@@ -156,7 +158,7 @@ impl<P: Problem> PathObserver<P> for PathRecorder<P> {
     fn generated(
         &mut self,
         parent: u32,
-        (action, state, cost): (&P::Action, &P::State, P::Cost),
+        &Child { action, state, g: cost, .. }: &Child<P>,
         outcome: Result<u32, Fate>,
         heuristic: &impl Heuristic<P::State, P::Cost>,
     ) {

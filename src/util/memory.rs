@@ -3,6 +3,14 @@
 
 use std::collections::{BinaryHeap, TryReserveError};
 
+use super::system_memory;
+
+/// A search that holds less does not ask the system how much there is.
+const LARGE: usize = 32 << 20;
+
+/// What a search leaves to the rest of the program, besides an eighth of what the system has.
+const RESERVE: usize = 32 << 20;
+
 /// The limit or the system refused more memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct OutOfMemory;
@@ -13,11 +21,15 @@ pub(crate) struct Memory {
     limit: usize,
     used: usize,
     peak: usize,
+    /// The most that the system was found to have room for.
+    system_limit: usize,
+    /// Holding more than this is the occasion to ask it again.
+    asked_up_to: usize,
 }
 
 impl Memory {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, used: 0, peak: 0 }
+        Self { limit, used: 0, peak: 0, system_limit: usize::MAX, asked_up_to: LARGE }
     }
 
     pub(crate) fn used(&self) -> usize {
@@ -29,13 +41,33 @@ impl Memory {
     }
 
     pub(crate) fn available(&self) -> usize {
-        self.limit.saturating_sub(self.used)
+        self.limit.min(self.system_limit).saturating_sub(self.used)
+    }
+
+    /// [`available`](Self::available), for one who is about to take up to `wanted` bytes.
+    #[inline]
+    pub(crate) fn available_for(&mut self, wanted: usize) -> usize {
+        if self.used.saturating_add(wanted) > self.asked_up_to {
+            self.heed_system(wanted, system_memory::spare_bytes);
+        }
+        self.available()
+    }
+
+    /// The limit only ever falls: the system does not yet see the room that buffers have not used.
+    #[cold]
+    fn heed_system(&mut self, wanted: usize, spare_bytes: impl FnOnce() -> Option<usize>) {
+        if let Some(spare) = spare_bytes() {
+            let usable = spare.saturating_sub(RESERVE) / 8 * 7;
+            self.system_limit = self.system_limit.min(self.used.saturating_add(usable));
+        }
+        let held = self.used + wanted.min(self.available());
+        self.asked_up_to = held.saturating_add(held / 8).max(LARGE);
     }
 
     /// Counts `bytes` if they fit.
     #[inline]
     pub(crate) fn claim(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
-        if bytes > self.available() {
+        if bytes > 0 && bytes > self.available_for(bytes) {
             return Err(OutOfMemory);
         }
         self.adopt(bytes);
@@ -70,7 +102,8 @@ impl Memory {
     pub(crate) fn take_back<'a>(&mut self, loans: impl Iterator<Item = &'a Self>) {
         let mut peak = self.used;
         for loan in loans {
-            (self.limit, peak) = (self.limit + loan.limit, peak + loan.peak);
+            self.limit = self.limit + loan.limit;
+            peak = peak + loan.peak;
         }
         self.peak = self.peak.max(peak);
     }
@@ -79,7 +112,7 @@ impl Memory {
     pub(crate) fn allocate<T>(&mut self, capacity: usize) -> Result<Vec<T>, OutOfMemory> {
         let bytes = capacity.saturating_mul(size_of::<T>());
         let mut buffer = Vec::new();
-        if bytes > self.available() || buffer.try_reserve_exact(capacity).is_err() {
+        if bytes > self.available_for(bytes) || buffer.try_reserve_exact(capacity).is_err() {
             return Err(OutOfMemory);
         }
         self.adopt(bytes);
@@ -109,6 +142,22 @@ impl Memory {
         self.grow(buffer, additional)
     }
 
+    /// Gives `buffer` room for just so many more items than it has.
+    pub(crate) fn extend_exactly<T>(
+        &mut self,
+        buffer: &mut Vec<T>,
+        additional: usize,
+    ) -> Result<(), OutOfMemory> {
+        let old = buffer.capacity();
+        let bytes = (buffer.len() + additional) * size_of::<T>();
+        // An allocator may copy, so the new buffer has to fit beside the old one.
+        if bytes > self.available_for(bytes) || buffer.try_reserve_exact(additional).is_err() {
+            return Err(OutOfMemory);
+        }
+        self.adopt((buffer.capacity() - old) * size_of::<T>());
+        Ok(())
+    }
+
     /// Makes sure that `buffer` can hold `length` items in all.
     pub(crate) fn reserve_total<T>(
         &mut self,
@@ -129,26 +178,18 @@ impl Memory {
 
     #[cold]
     fn grow<B: Buffer>(&mut self, buffer: &mut B, additional: usize) -> Result<(), OutOfMemory> {
-        let (old, needed) = (buffer.capacity(), buffer.len() + additional);
+        let old = buffer.capacity();
+        let needed = buffer.len() + additional;
         let first = (512 / B::ITEM_BYTES.max(1)).min(16);
+        let wanted = needed.max(old * 2).max(first);
         // An allocator may copy, so the new buffer has to fit beside the old one.
-        let fitting = self.available() / B::ITEM_BYTES.max(1);
-        let new = needed.max(old * 2).max(first).min(fitting);
+        let room = self.available_for(wanted.saturating_mul(B::ITEM_BYTES));
+        let new = wanted.min(room / B::ITEM_BYTES.max(1));
         if new < needed || buffer.try_reserve_exact(new - buffer.len()).is_err() {
             return Err(OutOfMemory);
         }
         self.adopt((buffer.capacity() - old) * B::ITEM_BYTES);
         Ok(())
-    }
-}
-
-/// What an allocation of `requested` bytes really takes: common allocators add a header and
-/// round up, which for small states is a large share.
-#[inline]
-pub(crate) fn allocated_bytes(requested: usize) -> usize {
-    match requested {
-        0 => 0,
-        _ => (requested.saturating_add(8 + 15) & !15).max(32),
     }
 }
 
@@ -195,5 +236,13 @@ mod tests {
         assert_eq!(memory.claim(1), Err(OutOfMemory));
         memory.free(buffer);
         assert_eq!((memory.claim(100), memory.peak()), (Ok(()), 100));
+    }
+
+    #[test]
+    fn a_search_with_no_limit_stops_short_of_what_the_system_has() {
+        let mut memory = Memory::new(usize::MAX);
+        memory.adopt(LARGE);
+        memory.heed_system(1, || Some(RESERVE + 800));
+        assert_eq!((memory.claim(701), memory.claim(700)), (Err(OutOfMemory), Ok(())));
     }
 }

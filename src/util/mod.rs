@@ -1,13 +1,14 @@
-//! Containers and helpers that know nothing of searching.
+//! Helpers that know nothing of searching.
 
-mod chunked_vec;
-mod hash_index;
+pub(crate) mod file;
+mod heap_size;
 mod memory;
 pub(crate) mod platform;
 mod random;
+pub(crate) mod stack;
+mod system_memory;
 pub(crate) mod text;
 
-pub(crate) use chunked_vec::ChunkedVec;
-pub(crate) use hash_index::{HashIndex, Place, Tag};
-pub(crate) use memory::{Memory, OutOfMemory, allocated_bytes};
-pub(crate) use random::Random;
+pub(crate) use heap_size::{allocated_bytes, estimated_heap_bytes};
+pub(crate) use memory::{Memory, OutOfMemory};
+pub use random::SeededRng;

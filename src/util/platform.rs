@@ -50,8 +50,8 @@ pub(crate) fn can_map(bytes: usize) -> bool {
     #[cfg(target_os = "linux")]
     // SAFETY: this maps fresh pages where the kernel chooses, and unmaps just those, untouched.
     unsafe {
-        let (access, kind) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
         let start = libc::mmap(std::ptr::null_mut(), bytes, access, kind, -1, 0);
         start != libc::MAP_FAILED && libc::munmap(start, bytes) == 0
     }

@@ -3,31 +3,55 @@
 //! A seed must give the same boards and picks in every release and on every platform, which no
 //! crate's sequence is promised to do.
 
+/// The engines' own generator of random numbers. A seed gives the same numbers in every release and
+/// on every platform. It is not for cryptography.
+///
+/// ```
+/// use spielbaum::SeededRng;
+///
+/// let mut rng = SeededRng::new(7);
+/// let mut cards: Vec<u8> = (0..52).collect();
+/// rng.shuffle(&mut cards);
+/// let die = 1 + rng.below(6);
+/// assert!(die <= 6 && !cards.is_sorted());
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Random(u64);
+pub struct SeededRng(u64);
 
-impl Random {
-    pub(crate) const fn new(seed: u64) -> Self {
+impl SeededRng {
+    /// Any number is a good seed.
+    #[must_use]
+    pub const fn new(seed: u64) -> Self {
         Self(seed)
     }
 
+    /// Sixty-four random bits.
     #[inline]
-    pub(crate) fn bits(&mut self) -> u64 {
+    pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
         let product = u128::from(self.0) * u128::from(self.0 ^ 0x8bb8_4b93_962e_acc9);
         (product >> 64) as u64 ^ product as u64
     }
 
-    /// A place among `count` items: the top of a product, as Lemire has it. A product whose
-    /// bottom is among the few that would favour some places is drawn again.
+    /// One of `0..count`, all equally likely; 0 if `count` is.
     #[inline]
-    pub(crate) fn below(&mut self, count: usize) -> usize {
+    pub fn below(&mut self, count: usize) -> usize {
+        // The top of a product, as Lemire has it. A product whose bottom is among the few that
+        // would favour some numbers is drawn again.
         let count = count as u64;
         loop {
             let product = u128::from(self.bits()) * u128::from(count);
             if product as u64 >= count || product as u64 >= count.wrapping_neg() % count {
                 return (product >> 64) as usize;
             }
+        }
+    }
+
+    /// Puts `items` in a random order, all orders equally likely.
+    #[inline]
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
         }
     }
 
@@ -59,7 +83,7 @@ mod tests {
 
     #[test]
     fn it_draws_what_the_first_release_drew() {
-        let mut random = Random::new(42);
+        let mut random = SeededRng::new(42);
         assert_eq!(
             (random.below(1000), random.below_u32(1000), random.fraction()),
             (790, 320, 0.804458730791085)

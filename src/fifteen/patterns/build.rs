@@ -39,7 +39,8 @@ pub(super) fn distances<E>(
     let words = layout.orders.div_ceil(64);
     let [mut seen, mut current, mut next] = [(); 3].map(|()| vec![0_u64; situations.len() * words]);
     let [mut is_current, mut is_next] = [(); 2].map(|()| vec![false; situations.len()]);
-    let (mut is_filled, mut filled) = (vec![0_u64; layout.sets.len() * words], 0);
+    let mut is_filled = vec![0_u64; layout.sets.len() * words];
+    let mut filled = 0;
     let mut table = table_with_capacity(layout.len());
     for _ in &layout.sets {
         progress(0)?;
@@ -55,7 +56,8 @@ pub(super) fn distances<E>(
     current[start * words + order / 64] = 1 << (order % 64);
     is_current[start] = true;
 
-    let (mut fresh, mut orders) = (vec![0; words], Vec::new());
+    let mut fresh = vec![0; words];
+    let mut orders = Vec::new();
     for distance in 0..=u8::MAX {
         for (number, situation) in situations.iter().enumerate() {
             if !std::mem::take(&mut is_current[number]) {
@@ -143,7 +145,8 @@ fn situations(shape: Shape, layout: &Layout) -> Vec<Situation> {
 
     let rank = |mask: u16, spot: usize| (mask & ((1 << spot) - 1)).count_ones() as usize;
     for number in 0..situations.len() {
-        let (taken, region) = (layout.sets[situations[number].set], situations[number].region);
+        let taken = layout.sets[situations[number].set];
+        let region = situations[number].region;
         for from in bits(taken.into()) {
             for to in bits((neighbours[from] & region).into()) {
                 let after = taken ^ 1 << from ^ 1 << to;

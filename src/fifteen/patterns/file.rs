@@ -1,8 +1,8 @@
 //! Saving and loading the tables. The format is in the documentation of [`PatternDatabase::save`].
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::layout::Layout;
@@ -10,6 +10,7 @@ use super::lookup::Lookup;
 use super::partition::Group;
 use super::{PatternDatabase, PatternSize};
 use crate::fifteen::{Board, Shape};
+use crate::util::file::save_atomically;
 use crate::util::platform::{can_allocate, prefer_huge_pages};
 
 const MAGIC: &[u8; 8] = b"SPIELPDB";
@@ -120,23 +121,10 @@ impl PatternDatabase {
     ///
     /// [`TableError::Io`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), TableError> {
-        // Renaming onto a link would replace the link, and not the file that it names.
-        let path = path.as_ref();
-        let path = fs::canonicalize(path).unwrap_or_else(|_| {
-            fs::read_link(path).map_or(path.into(), |to| path.with_file_name(to))
-        });
-        let (draft, file) = create_draft(&path)?;
-        let mode =
-            fs::metadata(&path).map_or(Ok(()), |old| file.set_permissions(old.permissions()));
-        let saved = mode.and_then(|()| self.write_to(file)).and_then(|()| fs::rename(&draft, path));
-        if saved.is_err() {
-            // The first error is the one worth telling.
-            let _ = fs::remove_file(&draft);
-        }
-        Ok(saved?)
+        Ok(save_atomically(path.as_ref(), |file| self.write_to(file))?)
     }
 
-    fn write_to(&self, mut file: File) -> io::Result<()> {
+    fn write_to(&self, file: &mut File) -> io::Result<()> {
         let header =
             Header { goal: self.goal, size: self.size, groups: self.lookup.groups().to_vec() };
         file.write_all(&header.to_bytes())?;
@@ -146,8 +134,7 @@ impl PatternDatabase {
             checksum.update(&table);
             file.write_all(&table)?;
         }
-        file.write_all(&checksum.finalize().to_le_bytes())?;
-        file.sync_all()
+        file.write_all(&checksum.finalize().to_le_bytes())
     }
 
     /// Reads tables that [`save`](Self::save) wrote for this `goal` and `size`. It never changes
@@ -189,7 +176,8 @@ impl PatternDatabase {
         if !can_allocate(bytes) {
             return Err(TableError::OutOfMemory { bytes });
         }
-        let (mut tables, mut checksum) = (Vec::new(), crc32fast::Hasher::new());
+        let mut tables = Vec::new();
+        let mut checksum = crc32fast::Hasher::new();
         for bytes in layouts.iter().map(Layout::len) {
             let mut table = Vec::new();
             table.try_reserve_exact(bytes).map_err(|_| TableError::OutOfMemory { bytes })?;
@@ -205,19 +193,6 @@ impl PatternDatabase {
             return Err(damaged("the checksum of the tables does not match"));
         }
         Ok(Self { goal, size, lookup: Arc::new(Lookup::new(goal, header.groups, layouts, tables)) })
-    }
-}
-
-/// A new file beside `path`, which no other thread or process has.
-fn create_draft(path: &Path) -> io::Result<(PathBuf, File)> {
-    let mut number = 0;
-    loop {
-        let mut draft = path.as_os_str().to_owned();
-        draft.push(format!(".{number}.part"));
-        match File::create_new(&draft) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            file => return Ok((draft.into(), file?)),
-        }
     }
 }
 

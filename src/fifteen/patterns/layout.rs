@@ -55,7 +55,9 @@ impl Layout {
     pub(super) fn set_and_order(&self, spots: u64) -> (u16, usize) {
         const FACTORIALS: [usize; 8] = [1, 1, 2, 6, 24, 120, 720, 5040];
         // Four bits a spot: how many of the tiles so far lie below it.
-        let (mut below, mut mask, mut order) = (0_u64, 0, 0);
+        let mut below = 0_u64;
+        let mut mask = 0;
+        let mut order = 0;
         for (tile, factorial) in FACTORIALS.into_iter().enumerate().take(self.tiles) {
             let spot = nibble(spots, tile);
             order += nibble(below, spot) * factorial;

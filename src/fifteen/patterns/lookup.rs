@@ -121,7 +121,8 @@ fn spread_out(layout: &Layout, compact: &[u8]) -> Vec<u8> {
 }
 
 fn keys(goal: Board, place_in_key: [Option<usize>; 16]) -> Box<[[[u64; 2]; 256]; 8]> {
-    let (shape, mirror) = (goal.shape(), mirror(goal));
+    let shape = goal.shape();
+    let mirror = mirror(goal);
     let share = |tile: usize, cell: usize| {
         if tile >= shape.cells() || cell >= shape.cells() {
             return [0, 0];
@@ -134,7 +135,8 @@ fn keys(goal: Board, place_in_key: [Option<usize>; 16]) -> Box<[[[u64; 2]; 256];
     let mut keys = Box::new([[[0; 2]; 256]; 8]);
     for (pair, keys) in keys.iter_mut().enumerate() {
         for (byte, key) in keys.iter_mut().enumerate() {
-            let (low, high) = (share(2 * pair, byte % 16), share(2 * pair + 1, byte / 16));
+            let low = share(2 * pair, byte % 16);
+            let high = share(2 * pair + 1, byte / 16);
             *key = [low[0] | high[0], low[1] | high[1]];
         }
     }
@@ -145,7 +147,9 @@ fn keys(goal: Board, place_in_key: [Option<usize>; 16]) -> Box<[[[u64; 2]; 256];
 /// every board's distance. If there is none, each cell stays.
 fn mirror(goal: Board) -> Vec<usize> {
     let shape = goal.shape();
-    let (width, last_row, last_column) = (shape.width(), shape.height() - 1, shape.width() - 1);
+    let width = shape.width();
+    let last_row = shape.height() - 1;
+    let last_column = shape.width() - 1;
     let reflect = |axis, cell| {
         let (row, column) = shape.row_and_column(cell);
         match axis {

@@ -39,7 +39,8 @@ pub(super) fn groups(goal: Board, size: PatternSize) -> Vec<Group> {
 /// nearest to the blank.
 fn place_from_blanks_corner(goal: Board) -> impl Fn(u8) -> (usize, usize) {
     let shape = goal.shape();
-    let (width, height) = (shape.width(), shape.height());
+    let width = shape.width();
+    let height = shape.height();
     let blank = shape.row_and_column(goal.blank());
     let from_corner = move |(row, column): (usize, usize)| {
         let row = if 2 * blank.0 >= height { height - 1 - row } else { row };

@@ -1,13 +1,16 @@
 //! Iterative deepening: ever deeper passes, each of which orders the moves for the next.
 
-use super::entry::Entry;
+use std::collections::HashMap;
+
+use foldhash::fast::FixedState;
+
 use super::pass::{AlphaBetaPasses, Found, Pass, search_pass};
 use super::value::{Value, Window};
-use crate::control::{Halt, Limits, Meter, OnPoll, Schedule, StopReason};
-use crate::games::ScoredMove;
-use crate::games::parts::mate_distance_bounds;
-use crate::games::parts::table::signature;
-use crate::model::{Game, Heuristic, Player, Score};
+use crate::control::{Error, Halt, Limits, Meter, OnPoll, Schedule, StopReason};
+use crate::games::parts::cycles::is_going_round;
+use crate::games::parts::rules::mate_distance_bounds;
+use crate::games::results::{Decision, ScoredMove};
+use crate::model::{Game, Heuristic, Player, Score, Sided};
 
 /// Before this depth scores swing too much for an aspiration window.
 const ASPIRATION_DEPTH: u32 = 4;
@@ -27,6 +30,19 @@ impl<G: Game, H> AsMut<Meter> for Deepening<'_, G, H> {
     }
 }
 
+/// How far the deepening has come.
+pub struct Iteration {
+    pub reached: u32,
+    is_exact: bool,
+    schedule: Schedule,
+}
+
+impl Iteration {
+    pub fn after(reached: u32) -> Self {
+        Self { reached, is_exact: false, schedule: Schedule::default() }
+    }
+}
+
 /// The score that a pass expects, for the side to move, and how far off that may well be.
 #[derive(Clone, Copy)]
 pub struct Aspiration {
@@ -42,40 +58,41 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
     /// last pass short.
     pub fn deepen(
         &mut self,
+        Iteration { reached, is_exact, schedule }: &mut Iteration,
         is_forced: bool,
         mut search_to: impl FnMut(&mut Self, u32) -> Result<bool, Halt>,
     ) -> Result<(), Halt> {
-        let (mut reached, mut is_exact, mut schedule) = (0, false, Schedule::default());
         let target = self.max_depth.unwrap_or(u32::MAX);
         let takes_two =
             self.max_depth.is_some() && self.limits.soft_time.is_none() && !self.is_selective();
-        while !is_exact && reached < target && !self.is_going_round(reached) {
-            if self.limits.is_too_late_to_deepen(self.meter.elapsed(), is_forced && reached > 0) {
+        while !*is_exact && *reached < target {
+            let game = &self.passes.shared.config.game;
+            if self.max_depth.is_none()
+                && is_going_round(game, self.root, *reached, &mut self.meter)?
+            {
+                break;
+            } else if self
+                .limits
+                .is_too_late_to_deepen(self.meter.elapsed(), is_forced && *reached > 0)
+            {
                 return Err(Halt::Stopped(StopReason::Time));
             }
-            let step = if takes_two && reached > 0 { 2 - (target - reached) % 2 } else { 1 };
+            let step = if takes_two && *reached > 0 { 2 - (target - *reached) % 2 } else { 1 };
             let depth = reached.saturating_add(step << schedule.doublings().min(30)).min(target);
             if let Some(is_final) = schedule.run(self, |this| search_to(this, depth))? {
-                (reached, is_exact) = (depth, is_final);
+                *reached = depth;
+                *is_exact = is_final;
             }
         }
         Ok(())
     }
 
-    /// Whether a search with no set depth has come far deeper than the game has positions, and so
-    /// can only go round its cycles once more. A table that is mostly empty has lost next to none
-    /// of them.
-    fn is_going_round(&self, depth: u32) -> bool {
-        let has_fewer_than = |count| self.passes.shared.table.is_sparse_with_fewer_than(count);
-        self.max_depth.is_none() && depth >= 1024 && has_fewer_than(depth as usize / 8)
-    }
-
     pub fn game(&self) -> &G {
-        &self.passes.shared.rules.game
+        &self.passes.shared.config.game
     }
 
     pub fn is_selective(&self) -> bool {
-        self.passes.shared.rules.is_selective
+        self.passes.shared.config.is_selective
     }
 
     /// Turns Max's view into that of the side to move, and back.
@@ -117,45 +134,12 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         Ok((ScoredMove { line, score, is_exact: proof == Ok(true) }, proof))
     }
 
-    fn run(
+    pub fn run(
         &mut self,
         pass: &Pass<G::State, G::Move>,
         on_poll: OnPoll<'_>,
     ) -> Result<Found<G>, Halt> {
         self.passes.run(search_pass, pass, &mut self.meter, on_poll)
-    }
-
-    /// A win that an earlier call found, if it still holds. It may lie deeper than this call gets.
-    ///
-    /// Under the same history the table confirms it at once. Under another it is proved again,
-    /// which the stored moves make cheap if it can be done at all, and so gets only a `budget`.
-    pub fn recall_win(
-        &mut self,
-        budget: u64,
-        on_poll: OnPoll<'_>,
-    ) -> Result<Option<(G::Move, Score)>, Halt> {
-        let entry = self.passes.shared.table.get(signature(self.root)).map(Entry::unpack);
-        let Some((place, win)) = entry.and_then(Entry::winning_move) else { return Ok(None) };
-        let Some(((mv, _), depth)) = place.find(self.game(), self.root).zip(win.plies()) else {
-            return Ok(None);
-        };
-        let window = Window::null(win.negated()).negated_if(true);
-        let mut pass = Pass { only: vec![mv.clone()], window, ..Pass::new(self.root, depth) };
-        self.meter.pause_after(budget);
-        // The loser's ways into a larger defeat may be longer than the win itself.
-        for _ in 0..4 {
-            match self.run(&pass, on_poll) {
-                Ok((value, _)) if value.score >= win => {
-                    return Ok(Some((mv, self.for_mover(value.score))));
-                }
-                Ok((value, _)) if !value.is_proven_upper() => {
-                    pass.depth = pass.depth.saturating_mul(3)
-                }
-                Ok(_) | Err(Halt::Paused) => break,
-                Err(halt) => return Err(halt),
-            }
-        }
-        Ok(None)
     }
 
     /// Whether `value` is a win that no depth could make sooner or larger.
@@ -170,7 +154,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         pass: &Pass<G::State, G::Move>,
         on_poll: OnPoll<'_>,
     ) -> Result<bool, Halt> {
-        let (game, score) = (self.game(), self.for_mover(value.score));
+        let game = self.game();
+        let score = self.for_mover(value.score);
         let Some(winner) = score.winner() else { return Ok(false) };
         let after_move = (!pass.only.is_empty()).then(|| game.play(self.root, best_move));
         let range = match &after_move {
@@ -190,7 +175,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         // A loser must hold out by the move that is chosen, and not just by some other.
         let only = if is_mover_winning { pass.only.clone() } else { vec![best_move.clone()] };
         let proof = Pass { only, window, needs_proof: true, ..Pass::new(self.root, pass.depth) };
-        // The proof is no part of a leap, and so has no budget.
+        // The proof is no part of a doubled step, and so has no budget.
         let budget = self.meter.expansions_to_pause();
         self.meter.pause_after(u64::MAX);
         let (bound, _) = self.run(&proof, on_poll)?;
@@ -199,5 +184,28 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
             true => bound.is_proven_upper() && bound.score <= value.score,
             false => bound.is_proven_lower() && bound.score >= value.score,
         })
+    }
+
+    pub fn unsearched(&self) -> Result<Decision<G::Move>, Error> {
+        let heuristic = &self.passes.shared.config.heuristic;
+        Decision::unsearched(self.game(), self.root, || heuristic.estimate(self.root))
+    }
+
+    /// `moves` without repeats, if there are some and all are legal.
+    pub fn legal(&self, moves: &[G::Move]) -> Result<Vec<G::Move>, Error> {
+        let refuse = |reason| Err(Error::InvalidOption { option: "moves", reason });
+        let mut unused: HashMap<_, _, FixedState> =
+            self.game().moves(self.root).into_iter().map(|mv| (mv, true)).collect();
+        if let Some(index) = moves.iter().position(|mv| !unused.contains_key(mv)) {
+            return refuse(format!("has a move, at index {index}, that is not legal here"));
+        }
+        if moves.is_empty() {
+            return refuse("is empty; give at least one move to choose from".to_owned());
+        }
+        Ok(moves
+            .iter()
+            .filter(|&mv| unused.insert(mv.clone(), false) == Some(true))
+            .cloned()
+            .collect())
     }
 }

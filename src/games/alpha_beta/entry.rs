@@ -3,9 +3,9 @@
 //! Wins are stored with their distance from the position, not from the root, so an entry is right
 //! wherever the position comes up again.
 
+use super::move_picker::{MoveIndex, Node};
 use super::value::{Value, Window};
-use crate::games::parts::move_picker::Place;
-use crate::model::{Player, Score};
+use crate::model::{Player, Score, Sided};
 
 /// The depth of a bound that holds at every depth.
 const PROVEN: u32 = (1 << 16) - 1;
@@ -29,9 +29,11 @@ impl Bound {
 pub struct Entry {
     lower: Bound,
     upper: Bound,
-    /// A [`Place`], with whether it is noisy in the lowest bit.
+    /// A [`MoveIndex`], with whether it is noisy in the lowest bit.
     table_move: u16,
     epoch: u16,
+    /// The plies of a win that it held under another history, or 0. It is not stored.
+    old_win_plies: u32,
 }
 
 impl Entry {
@@ -40,6 +42,7 @@ impl Entry {
         upper: Bound { score: Score::HIGHEST, depth: 0 },
         table_move: NO_MOVE,
         epoch: 0,
+        old_win_plies: 0,
     };
 
     #[inline(always)]
@@ -49,12 +52,13 @@ impl Entry {
             upper: Bound { score: Score::from_bits(upper), depth: rest as u32 >> 16 },
             table_move: (rest >> 32) as u16,
             epoch: (rest >> 48) as u16,
+            old_win_plies: 0,
         }
     }
 
     #[inline(always)]
     pub fn pack(self) -> [u64; 3] {
-        let Self { lower, upper, table_move, epoch } = self;
+        let Self { lower, upper, table_move, epoch, .. } = self;
         let depths = u64::from(lower.depth | upper.depth << 16);
         let rest = depths | u64::from(table_move) << 32 | u64::from(epoch) << 48;
         [lower.score.to_bits(), upper.score.to_bits(), rest]
@@ -69,20 +73,44 @@ impl Entry {
         }
         let lower = if self.lower.is_proof() { Self::UNKNOWN.lower } else { self.lower };
         let upper = if self.upper.is_proof() { Self::UNKNOWN.upper } else { self.upper };
-        Self { lower, upper, epoch, ..self }
+        Self {
+            lower,
+            upper,
+            epoch,
+            old_win_plies: self.win().and_then(Score::plies).unwrap_or(0),
+            ..self
+        }
     }
 
     #[inline(always)]
-    pub fn table_move(self) -> Option<Place> {
+    pub fn table_move(self) -> Option<MoveIndex> {
         let place =
-            Place { index: (self.table_move >> 1).into(), is_noisy: self.table_move & 1 == 1 };
+            MoveIndex { index: (self.table_move >> 1).into(), is_noisy: self.table_move & 1 == 1 };
         (self.table_move != NO_MOVE).then_some(place)
     }
 
-    /// The move, and the win that it was found to force.
-    pub fn winning_move(self) -> Option<(Place, Score)> {
-        let is_win = self.lower.score.winner() == Some(Player::Max);
-        self.table_move().filter(|_| is_win).map(|place| (place, self.lower.score))
+    pub fn is_of(self, epoch: u16) -> bool {
+        self.epoch == epoch
+    }
+
+    /// The win that its move was found to force.
+    #[inline(always)]
+    pub fn win(self) -> Option<Score> {
+        Some(self.lower.score).filter(|score| score.winner() == Some(Player::Max))
+    }
+
+    /// A win for the side to move, or else for the other, as that side sees it.
+    pub fn win_for(self, is_mover: bool) -> Option<Score> {
+        let bound = if is_mover { self.lower.score } else { self.upper.score.negated() };
+        Some(bound).filter(|score| score.winner() == Some(Player::Max))
+    }
+
+    /// The score and its depth, if both bounds are from one search that proved nothing.
+    pub fn estimated_score(self) -> Option<(Score, u32)> {
+        let Self { lower, upper, .. } = self;
+        let is_known =
+            lower.score == upper.score && lower.depth == upper.depth && !lower.is_proof();
+        is_known.then_some((lower.score, lower.depth))
     }
 
     /// A table cut-off: a bound from a search of at least `depth` plies that puts the position
@@ -106,27 +134,30 @@ impl Entry {
         None
     }
 
-    /// Adds what a search of `depth` plies with `window` has found.
+    /// Adds what the search of `node` with `window` has found, and says whether that is to be stored.
     ///
     /// It `holds_anywhere` unless the search met a draw by repeating a position above this one,
     /// which depends on the way here. Such a draw can still be no part of a lower bound above a
     /// draw, or of an upper bound below one.
     #[inline(always)]
-    pub fn store(
+    pub fn update<State>(
         &mut self,
-        (value, best_move): (Value, Option<Place>),
+        &Node { depth, ply, .. }: &Node<State>,
+        value: Value,
+        best_move: Option<MoveIndex>,
         window: Window,
-        (depth, ply): (u32, u32),
         holds_anywhere: bool,
-    ) {
+    ) -> bool {
         let score = value.score.delayed(-i64::from(ply));
         // A search that is too shallow to see a forced result must not make it forgotten.
-        if (score < self.lower.score && self.lower.score.winner() == Some(Player::Max))
+        if depth < self.old_win_plies && score.winner().is_none() {
+            return false;
+        } else if (score < self.lower.score && self.lower.score.winner() == Some(Player::Max))
             || (score > self.upper.score && self.upper.score.winner() == Some(Player::Min))
         {
-            return;
+            return true;
         }
-        if let Some(Place { index, is_noisy }) = best_move {
+        if let Some(MoveIndex { index, is_noisy }) = best_move {
             self.table_move =
                 u16::try_from(2 * u64::from(index) + u64::from(is_noisy)).unwrap_or(NO_MOVE);
         }
@@ -146,6 +177,7 @@ impl Entry {
                 self.lower = Self::UNKNOWN.lower;
             }
         }
+        true
     }
 }
 
@@ -159,7 +191,15 @@ mod tests {
         window: Window,
         holds_anywhere: bool,
     ) -> [Option<i32>; 2] {
-        entry.store((Value::estimated(score, Player::Max), None), window, (5, 0), holds_anywhere);
+        let node =
+            Node { state: &(), mover: Player::Max, ply: 0, depth: 5, previous: Default::default() };
+        assert!(entry.update(
+            &node,
+            Value::estimated(score, Player::Max),
+            None,
+            window,
+            holds_anywhere
+        ));
         [entry.lower, entry.upper].map(|bound| (bound.depth > 0).then(|| bound.score.value()))
     }
 
@@ -172,8 +212,8 @@ mod tests {
 
     #[test]
     fn a_new_bound_drops_only_an_old_one_that_it_contradicts() {
-        let (mut entry, above) =
-            (Entry::UNKNOWN, |alpha| Window::null(Score::from_estimate(alpha)));
+        let mut entry = Entry::UNKNOWN;
+        let above = |alpha| Window::null(Score::from_estimate(alpha));
         assert_eq!(store(&mut entry, 3, above(5), true), [None, Some(3)]);
         assert_eq!(store(&mut entry, 1, above(0), true), [Some(1), Some(3)]);
         assert_eq!(store(&mut entry, 3, above(0), true), [Some(3), Some(3)]);

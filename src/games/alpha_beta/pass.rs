@@ -2,21 +2,21 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::move_history::HistoryPool;
+use super::move_picker::{MoveIndex, MovePicker, Node};
+use super::repetition::Repetitions;
 use super::value::{Value, Window};
-use crate::control::{Halt, Meter, OnPoll, Recursion, StackGuard};
+use crate::control::{Halt, Meter};
 use crate::games::parts::abdada::SearchPath;
-use crate::games::parts::move_history::{HistoryPool, MoveKey};
-pub use crate::games::parts::move_picker::Node;
-use crate::games::parts::move_picker::{MovePicker, Pick};
+use crate::games::parts::context::{Context, Lead, Recursion};
+use crate::games::parts::move_key::MoveKey;
 use crate::games::parts::passes::{Passes, Shared};
-use crate::games::parts::ply_bytes;
-use crate::games::parts::repetition::Repetitions;
 use crate::games::parts::table::Table;
 use crate::model::{Game, Heuristic, Score};
 
 /// All that decides what a position scores at a given depth.
 #[derive(Clone)]
-pub struct Rules<G, H> {
+pub struct Config<G, H> {
     pub game: G,
     pub heuristic: H,
     pub quiescence: u32,
@@ -28,8 +28,6 @@ pub struct Rules<G, H> {
     /// Changes whenever `drawn` does. What was stored in another epoch is no proof.
     pub epoch: u16,
     pub histories: HistoryPool,
-    /// The expansions of the last call.
-    pub last_work: u64,
 }
 
 #[derive(Clone)]
@@ -46,8 +44,14 @@ pub struct Pass<State, Move> {
 
 impl<State: Clone, Move> Pass<State, Move> {
     pub fn new(root: &State, depth: u32) -> Self {
-        let (root, window) = (root.clone(), Window::FULL);
-        Self { root, only: Vec::new(), depth, window, needs_proof: false, report: None }
+        Self {
+            root: root.clone(),
+            only: Vec::new(),
+            depth,
+            window: Window::FULL,
+            needs_proof: false,
+            report: None,
+        }
     }
 }
 
@@ -70,6 +74,22 @@ impl<Move: Clone + Eq> RootReport<Move> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    #[cold]
+    pub fn best_move<G: Game<Move = Move>>(&self, game: &G, root: &G::State) -> Option<MoveIndex> {
+        let best = self.lock().line[0].clone();
+        let index = game.moves(root).into_iter().position(|mv| mv == best)?;
+        Some(MoveIndex { index: index as u32, is_noisy: false })
+    }
+
+    /// `line` has its last move first.
+    #[cold]
+    pub fn improve(&self, score: Score, line: &[Move]) {
+        let mut best = self.lock();
+        if best.score.is_none_or(|known| score >= known || line.last() == best.line.first()) {
+            *best = BestSoFar { line: line.iter().rev().cloned().collect(), score: Some(score) };
+        }
+    }
+
     pub fn take(&self) -> Option<(Score, Vec<Move>)> {
         let mut best = self.lock();
         Some((best.score.take()?, best.line.clone()))
@@ -79,8 +99,13 @@ impl<Move: Clone + Eq> RootReport<Move> {
 /// A pass's value and, if that is inside the window, the principal variation.
 pub type Found<G> = (Value, Vec<<G as Game>::Move>);
 
-pub type AlphaBetaPasses<G, H> =
-    Passes<Rules<G, H>, Pass<<G as Game>::State, <G as Game>::Move>, Found<G>, 3>;
+pub type AlphaBetaPasses<G, H> = Passes<
+    Config<G, H>,
+    <G as Game>::State,
+    Pass<<G as Game>::State, <G as Game>::Move>,
+    Found<G>,
+    3,
+>;
 
 /// Where a move leads.
 pub struct Child<'a, State> {
@@ -99,12 +124,14 @@ impl<State> Clone for Child<'_, State> {
 impl<State> Copy for Child<'_, State> {}
 
 /// One pass on one thread.
-pub struct Searcher<'a, G: Game, H> {
-    pub rules: &'a Rules<G, H>,
+pub struct Pvs<'a, G: Game, H> {
+    pub context: Context<'a, G>,
+    pub config: &'a Config<G, H>,
     pub table: &'a Table<3>,
-    pub meter: &'a mut Meter,
     pub pass: &'a Pass<G::State, G::Move>,
     pub is_selective: bool,
+    /// Selective, or with a futility margin.
+    pub prunes: bool,
     /// No quiescence, no repetitions and no futility margin.
     pub is_plain: bool,
     pub repetitions: Option<Repetitions>,
@@ -112,99 +139,50 @@ pub struct Searcher<'a, G: Game, H> {
     /// The principal variation, last move first, of the latest search that ended inside its window.
     pub line: Vec<G::Move>,
     pub path: SearchPath<'a>,
-    /// Whether the root's first move is the best of the pass before.
-    has_begun_as_expected: bool,
-    on_poll: OnPoll<'a>,
-    stack: StackGuard,
 }
 
 pub fn search_pass<G: Game, H: Heuristic<G::State, i32>>(
-    Shared { rules, table, in_progress }: &Shared<Rules<G, H>, 3>,
+    Shared { config, table, in_progress }: &Shared<Config<G, H>, 3>,
     pass: &Pass<G::State, G::Move>,
     meter: &mut Meter,
-    on_poll: OnPoll<'_>,
+    lead: Option<Lead<'_, G::State>>,
 ) -> Result<Found<G>, Halt> {
     let root = &pass.root;
-    let repetitions =
-        rules.drawn.as_ref().map(|keys| Repetitions::after(keys, &mut meter.memory)).transpose()?;
+    let repetitions = config
+        .drawn
+        .as_ref()
+        .map(|keys| Repetitions::after(keys, &mut meter.memory))
+        .transpose()?;
     // A search of a few nodes would not use up what it takes to clear a history.
-    let picker = MovePicker::new(
-        (pass.depth > 1).then(|| rules.histories.borrow(&mut meter.memory)).flatten(),
-    );
-    let mut searcher = Searcher {
-        rules,
+    let history = (pass.depth > 1).then(|| config.histories.borrow(&mut meter.memory)).flatten();
+    let mut search = Pvs {
+        context: Context::new(&config.game, root, meter, lead.map(Lead::shortened)),
+        config,
         table,
-        meter,
         pass,
-        is_selective: rules.is_selective,
-        is_plain: rules.quiescence == 0
+        is_selective: config.is_selective,
+        prunes: config.is_selective || config.futility_margin.is_some(),
+        is_plain: config.quiescence == 0
             && repetitions.is_none()
-            && !(rules.is_selective && rules.futility_margin.is_some()),
+            && config.futility_margin.is_none(),
         repetitions,
-        picker,
-        has_begun_as_expected: false,
+        picker: MovePicker::new(history),
         line: Vec::new(),
         path: SearchPath::new(in_progress),
-        on_poll,
-        stack: StackGuard::new(ply_bytes(&rules.game, root)),
     };
-    let mover = rules.game.to_move(root);
+    let mover = config.game.to_move(root);
     let root = Node { state: root, mover, ply: 0, depth: pass.depth, previous: MoveKey::NONE };
-    let value = searcher.on_guarded_stack(|searcher| match pass.window.is_null() {
-        true => searcher.pvs::<false>(&root, pass.window),
-        false => searcher.pvs::<true>(&root, pass.window),
+    let value = search.on_guarded_stack(|search| match pass.window.is_null() {
+        true => search.pvs::<false>(&root, pass.window),
+        false => search.pvs::<true>(&root, pass.window),
     });
-    rules.histories.give_back(searcher.picker.history, &mut searcher.meter.memory);
-    searcher.line.reverse();
-    Ok((value?, searcher.line))
+    config.histories.give_back(search.picker.history, &mut search.context.meter.memory);
+    search.line.reverse();
+    Ok((value?, search.line))
 }
 
-impl<G: Game, H> Searcher<'_, G, H> {
-    #[inline(always)]
-    pub fn is_restricted(&self, node: &Node<G::State>) -> bool {
-        node.ply == 0 && !self.pass.only.is_empty()
-    }
-
-    /// Call for each move that is picked.
-    #[inline(always)]
-    pub fn note_pick(&mut self, node: &Node<G::State>, pick: &Pick<G::Move>) {
-        if node.ply == 0
-            && pick.number == 0
-            && let Some(report) = &self.pass.report
-        {
-            self.has_begun_as_expected = report.lock().line[0] == pick.mv;
-        }
-    }
-
-    /// Reports a new best move of the root, with its `line`, the last move first. It is an
-    /// improvement only if the old best move has been searched before it.
-    #[inline(always)]
-    pub fn note_best_move(&mut self, node: &Node<G::State>, score: Score, line: &[G::Move]) {
-        if node.ply == 0
-            && self.has_begun_as_expected
-            && let Some(report) = &self.pass.report
-        {
-            let mut best = report.lock();
-            if best.score.is_none_or(|known| score >= known || line.last() == best.line.first()) {
-                *best =
-                    BestSoFar { line: line.iter().rev().cloned().collect(), score: Some(score) };
-            }
-        }
-    }
-
-    /// Call before listing a position's moves.
-    #[inline(always)]
-    pub fn expand(&mut self) -> Result<(), Halt> {
-        if self.meter.expand()? {
-            self.path.mark();
-            (self.on_poll)(self.meter);
-        }
-        Ok(())
-    }
-}
-
-impl<G: Game, H> Recursion for Searcher<'_, G, H> {
-    fn guard(&mut self) -> (&mut StackGuard, &mut Meter) {
-        (&mut self.stack, self.meter)
+impl<'a, G: Game, H> Recursion<'a, G> for Pvs<'a, G, H> {
+    fn context(&mut self) -> &mut Context<'a, G> {
+        &mut self.context
     }
 }

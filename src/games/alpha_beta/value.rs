@@ -1,6 +1,6 @@
 //! What the search of a position gives back, and the window that it is asked about.
 
-use crate::model::{Player, Score};
+use crate::model::{Player, Score, Sided};
 
 /// The scores that matter lie strictly between these two, seen by the side to move.
 #[derive(Clone, Copy, Debug)]
@@ -35,13 +35,16 @@ impl Window {
         self.alpha < score && score < self.beta
     }
 
+    /// The alpha that lets `score` in, and nothing lower.
+    pub fn just_below(score: Score) -> Score {
+        score.negated().successor().negated()
+    }
+}
+
+impl Sided for Window {
     #[inline(always)]
-    pub fn negated_if(self, is_negated: bool) -> Self {
-        if is_negated {
-            Self { alpha: self.beta.negated(), beta: self.alpha.negated() }
-        } else {
-            self
-        }
+    fn negated(self) -> Self {
+        Self { alpha: self.beta.negated(), beta: self.alpha.negated() }
     }
 }
 
@@ -103,12 +106,6 @@ impl Value {
         self.is_proven_lower() && self.is_proven_upper()
     }
 
-    #[inline(always)]
-    pub fn negated_if(self, is_negated: bool) -> Self {
-        let negated = Self { score: self.score.negated(), proofs: self.proofs.rotate_left(32) };
-        if is_negated { negated } else { self }
-    }
-
     /// The value of having the choice between both. One child's lower bound proves a lower bound;
     /// an upper bound needs every child.
     #[inline(always)]
@@ -126,5 +123,12 @@ impl Value {
     #[inline(always)]
     pub fn after_cut(self) -> Self {
         Self { proofs: self.proofs & PROVEN_LOWER, ..self }
+    }
+}
+
+impl Sided for Value {
+    #[inline(always)]
+    fn negated(self) -> Self {
+        Self { score: self.score.negated(), proofs: self.proofs.rotate_left(32) }
     }
 }

@@ -1,94 +1,130 @@
 //! What the table holds of a position.
 //!
-//! A value from another depth would not be the plain algorithm's, so one that rests on estimates is
-//! kept under the position and the depth together. Under the position alone are the move to try
-//! first, and the bounds that hold at every depth from some on.
+//! A value from another depth would not be the plain algorithm's, so one that rests on estimates is an
+//! [`Estimated`] entry, under the position and the depth together. Under the position alone is a
+//! [`Lasting`] one: the move to try first, and the bounds that hold at every depth from some on.
 
-use super::star1::Value;
-use crate::games::parts::table::{Table, signature};
+use super::value::{Value, Window};
+use crate::games::parts::table::Table;
+use crate::model::Player;
 
-#[derive(Clone, Copy)]
-struct Entry {
-    lower: f64,
-    upper: f64,
-    height: u32,
-    best_move: u32,
+/// An unlikely line is cut off sooner. What it found serves another that is at most so much likelier.
+const LIKELIER: f32 = 4.0;
+
+/// The bound that settles the value, or puts it outside `window`: 0 for the lower, 1 for the upper.
+#[inline(always)]
+fn answering([lower, upper]: [f64; 2], window: Window) -> Option<usize> {
+    if lower >= window.beta || lower == upper {
+        Some(0)
+    } else {
+        (upper <= window.alpha).then_some(1)
+    }
 }
 
-impl Entry {
-    const UNKNOWN: Self =
-        Self { lower: f64::NEG_INFINITY, upper: f64::INFINITY, height: 0, best_move: 0 };
+pub struct Estimated {
+    bounds: [f64; 2],
+    height: u32,
+    /// That of the line on which it was searched.
+    probability: f32,
+}
 
-    fn read(table: &Table<3>, key: u64) -> Self {
-        table.get(key).map_or(Self::UNKNOWN, |[lower, upper, rest]| Self {
-            lower: f64::from_bits(lower),
-            upper: f64::from_bits(upper),
+impl Estimated {
+    #[inline(always)]
+    pub fn key(signature: u64, depth: u32) -> u64 {
+        signature ^ (u64::from(depth) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
+    /// What is of use to a line with this `probability`.
+    #[inline(always)]
+    pub fn read(table: &Table<3>, key: u64, probability: f64) -> Self {
+        let probability = probability as f32;
+        let stored = table.get(key).map(|[lower, upper, rest]| Self {
+            bounds: [lower, upper].map(f64::from_bits),
             height: rest as u32,
-            best_move: (rest >> 32) as u32,
+            probability: f32::from_bits((rest >> 32) as u32),
+        });
+        let unknown = Self { bounds: [f64::NEG_INFINITY, f64::INFINITY], height: 0, probability };
+        stored.filter(|stored| probability <= LIKELIER * stored.probability).unwrap_or(unknown)
+    }
+
+    #[inline(always)]
+    pub fn answer(&self, window: Window) -> Option<Value> {
+        answering(self.bounds, window)
+            .map(|end| Value { number: self.bounds[end], height: self.height })
+    }
+
+    #[inline(always)]
+    pub fn write(self, value: Value, window: Window, table: &Table<3>, key: u64, work: u64) {
+        let lower = if value.number > window.alpha { value.number } else { self.bounds[0] };
+        let upper = if value.number < window.beta { value.number } else { self.bounds[1] };
+        let rest =
+            u64::from(self.height.max(value.height)) | u64::from(self.probability.to_bits()) << 32;
+        table.put(key, [lower.to_bits(), upper.to_bits(), rest], work);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Lasting {
+    bounds: [f64; 2],
+    /// For each bound.
+    heights: [u32; 2],
+    pub best_move: u32,
+}
+
+impl Lasting {
+    pub const UNKNOWN: Self =
+        Self { bounds: [f64::NEG_INFINITY, f64::INFINITY], heights: [0; 2], best_move: 0 };
+
+    /// Three numbers share a word.
+    const BITS: u32 = 21;
+    const MAX: u32 = (1 << Self::BITS) - 1;
+
+    #[inline(always)]
+    pub fn read(table: &Table<3>, signature: u64) -> Self {
+        table.get(signature).map_or(Self::UNKNOWN, |[lower, upper, rest]| {
+            let [of_lower, of_upper, best_move] =
+                [0, 1, 2].map(|place| (rest >> (place * Self::BITS)) as u32 & Self::MAX);
+            Self {
+                bounds: [lower, upper].map(f64::from_bits),
+                heights: [of_lower, of_upper],
+                best_move,
+            }
         })
     }
 
-    fn write(self, table: &Table<3>, key: u64, work: u64) {
-        let rest = u64::from(self.height) | u64::from(self.best_move) << 32;
-        table.put(key, [self.lower.to_bits(), self.upper.to_bits(), rest], work);
+    pub fn write(self, table: &Table<3>, signature: u64, work: u64) {
+        let numbers = [self.best_move.min(Self::MAX), self.heights[1], self.heights[0]];
+        let rest =
+            numbers.into_iter().fold(0, |rest, number| rest << Self::BITS | u64::from(number));
+        table.put(signature, [self.bounds[0].to_bits(), self.bounds[1].to_bits(), rest], work);
     }
 
-    fn answer(self, (alpha, beta): (f64, f64)) -> Option<Value> {
-        let number = match self {
-            Self { lower, upper, .. } if lower >= beta || lower == upper => lower,
-            Self { upper, .. } if upper <= alpha => upper,
-            _ => return None,
-        };
-        Some(Value { number, height: self.height })
+    #[inline(always)]
+    pub fn answer(self, window: Window, depth: u32) -> Option<Value> {
+        let end = answering(self.bounds, window)?;
+        let is_settled = self.bounds[0] == self.bounds[1] && self.bounds[0] < window.beta;
+        let height =
+            if is_settled { self.heights[0].max(self.heights[1]) } else { self.heights[end] };
+        (height <= depth).then_some(Value { number: self.bounds[end], height })
     }
 
-    fn with(self, value: Value, (alpha, beta): (f64, f64)) -> Self {
-        Self {
-            lower: if value.number > alpha { value.number } else { self.lower },
-            upper: if value.number < beta { value.number } else { self.upper },
-            height: self.height.max(value.height),
-            ..self
+    /// What `player` is sure of.
+    pub fn sure_for(self, player: Player) -> Value {
+        Value { number: self.bounds[player as usize], height: self.heights[player as usize] }
+    }
+
+    /// Takes in a final `value`. Of equal bounds the one with the shorter proof stays, so that following
+    /// the heights down always leads to the end of the game.
+    pub fn learn(&mut self, Value { number, height }: Value, window: Window) {
+        let is_news = [
+            number > window.alpha && number >= self.bounds[0],
+            number < window.beta && number <= self.bounds[1],
+        ];
+        for end in (0..2).filter(|&end| is_news[end] && height <= Self::MAX) {
+            if number != self.bounds[end] || height < self.heights[end] {
+                self.bounds[end] = number;
+                self.heights[end] = height;
+            }
         }
-    }
-}
-
-/// Both entries of a position, for a search of some depth.
-pub struct Known {
-    keys: [u64; 2],
-    entries: [Entry; 2],
-    depth: u32,
-}
-
-impl Known {
-    pub fn of(table: &Table<3>, position: u64, depth: u32) -> Self {
-        let keys = [position, signature(&(position, depth))];
-        Self { keys, entries: keys.map(|key| Entry::read(table, key)), depth }
-    }
-
-    pub fn best_move(&self) -> u32 {
-        self.entries[0].best_move
-    }
-
-    /// The value, or a bound that puts it outside `window`.
-    pub fn answer(&self, window: (f64, f64)) -> Option<Value> {
-        let [at_any_depth, at_this_depth] = self.entries;
-        let lasting = at_any_depth.answer(window).filter(|value| value.height <= self.depth);
-        lasting.or_else(|| at_this_depth.answer(window))
-    }
-
-    pub fn store(
-        mut self,
-        table: &Table<3>,
-        (value, window): (Value, (f64, f64)),
-        best_move: Option<u32>,
-        work: u64,
-    ) {
-        let which = usize::from(!value.is_final());
-        let is_new_move = best_move
-            .is_some_and(|best| std::mem::replace(&mut self.entries[0].best_move, best) != best);
-        if is_new_move && which == 1 {
-            self.entries[0].write(table, self.keys[0], work);
-        }
-        self.entries[which].with(value, window).write(table, self.keys[which], work);
     }
 }

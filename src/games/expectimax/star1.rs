@@ -1,128 +1,239 @@
-//! Expectimax with alpha-beta cuts, and Ballard's Star1 cuts at chance positions.
-//!
-//! Values are from Max's side. One at or below alpha is only an upper bound, and one at or above
-//! beta only a lower bound.
+//! Expectimax with alpha-beta cuts, and Ballard's Star1 cuts at chance positions. Values are from Max's
+//! side.
 
-use super::entry::Known;
-use crate::control::{Error, Halt, Meter, OnPoll, Recursion, StackGuard};
-use crate::games::parts::chance::{Odds, value_range, within};
-use crate::games::parts::passes::Shared;
-use crate::games::parts::ply_bytes;
-use crate::games::parts::table::{Table, signature};
+use super::entry::{Estimated, Lasting};
+use super::value::{Value, Window};
+use crate::control::{Error, Halt, Meter};
+use crate::games::parts::chance::{Interval, Odds};
+use crate::games::parts::context::{Context, Lead, Recursion};
+use crate::games::parts::passes::{Passes, Shared};
+use crate::games::parts::table::Table;
 use crate::model::{Game, Heuristic, Player};
 
 /// An outcome's window is wider by this share of its terms, so that rounding never makes a cut.
 const SLACK: f64 = 1e-13;
 
-impl<G: Game, H: Heuristic<G::State, f64>> Searcher<'_, G, H> {
-    /// The algorithm: what `state` is worth with `depth` plies to go.
-    fn expectimax(
-        &mut self,
-        state: &G::State,
-        depth: u32,
-        (alpha, beta): Window,
-    ) -> Result<Value, Halt> {
-        let Rules { game, heuristic } = self.rules;
+/// With less depth below it, a position is searched sooner than looked up; with this much, it pays to
+/// look for what holds at any depth too.
+const TABLE_DEPTH: u32 = 2;
+const LASTING_DEPTH: u32 = 3;
+
+/// Where a position stands in the search.
+#[derive(Clone, Copy)]
+struct Node {
+    /// The plies to go.
+    depth: u32,
+    follows_chance: bool,
+    /// That of all the chance moves that lead here. It stays 1 if there is no cut-off.
+    probability: f64,
+}
+
+impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
+    /// The algorithm: what `state` is worth.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn expectimax(&mut self, state: &G::State, node: Node, window: Window) -> Result<Value, Halt> {
+        let game = self.context.game;
         if let Some(payoff) = game.payoff(state) {
             return Ok(Value::certain(payoff.into()));
         }
-        let (lowest, highest) = value_range(game, state, self.meter)?;
-        if highest <= alpha || lowest == highest {
-            return Ok(Value::certain(highest));
-        } else if lowest >= beta {
-            return Ok(Value::certain(lowest));
-        } else if depth == 0 {
-            let number = within((lowest, highest), heuristic.estimate(state), self.meter)?;
-            return Ok(Value { number, height: Value::ESTIMATED });
+        let range = Interval::of(game, state, self.context.meter)?;
+        if range != Interval::ANY {
+            if range.upper <= window.alpha || range.is_point() {
+                return Ok(Value::certain(range.upper));
+            } else if range.lower >= window.beta {
+                return Ok(Value::certain(range.lower));
+            }
         }
-        let known = Known::of(self.table, signature(state), depth);
-        if let Some(value) = known.answer((alpha, beta)) {
+        let height = if node.follows_chance && node.probability < self.min_probability {
+            Value::CUT_OFF
+        } else if node.depth == 0 {
+            self.horizon.note(game.is_chance(state));
+            Value::AT_HORIZON
+        } else {
+            return self.search(state, node, window);
+        };
+        Ok(Value {
+            number: range.admit(self.heuristic.estimate(state), self.context.meter)?,
+            height,
+        })
+    }
+
+    /// The value of a position from those of its children, unless the table has it.
+    #[inline(never)]
+    fn search(&mut self, state: &G::State, node: Node, window: Window) -> Result<Value, Halt> {
+        if self.context.is_stack_full(state, self.depth - node.depth - 1)? {
+            return self.on_new_segment(|this| this.search(state, node, window));
+        }
+        // The choices after a chance move are many, and the chance position above them is looked up.
+        if node.depth < TABLE_DEPTH || (node.follows_chance && !self.context.game.is_chance(state))
+        {
+            let (value, _) = self.expand(state, node, window, 0)?;
+            if value.is_final() && value.number != 0.0 {
+                self.keep_proof(state, value, window)?;
+            }
+            return Ok(value);
+        }
+        let signature = self.context.signature(state)?;
+        let key = Estimated::key(signature, node.depth);
+        let estimated = Estimated::read(self.table, key, node.probability);
+        let lasting = (node.depth >= LASTING_DEPTH).then(|| Lasting::read(self.table, signature));
+        let known = lasting.and_then(|lasting| lasting.answer(window, node.depth));
+        if let Some(value) = known.or_else(|| estimated.answer(window)) {
             return Ok(value);
         }
 
-        let (window, expanded_before) = ((alpha.max(lowest), beta.min(highest)), self.expand()?);
-        let (value, best_move) = match game.is_chance(state) {
-            true => (self.average(state, depth, window)?, None),
-            false => self.choose(state, depth, window, known.best_move())?,
-        };
-        let value = Value {
-            number: value.number.clamp(lowest, highest),
-            height: value.height.saturating_add(1),
-        };
-        known.store(
-            self.table,
-            (value, (alpha, beta)),
-            best_move,
-            self.meter.expanded() - expanded_before,
-        );
+        let expanded_before = self.context.meter.expanded();
+        let first = lasting.map_or(0, |lasting| lasting.best_move);
+        let (value, best_move) = self.expand(state, node, window, first)?;
+        let work = self.context.meter.expanded() - expanded_before;
+        if !value.is_final() || lasting.is_none() {
+            estimated.write(value, window, self.table, key, work);
+        }
+        if value.is_final() || (lasting.is_some() && best_move.is_some_and(|best| best != first)) {
+            let mut lasting = Lasting::read(self.table, signature);
+            lasting.best_move = best_move.unwrap_or(lasting.best_move);
+            if value.is_final() {
+                lasting.learn(value, window);
+            }
+            lasting.write(self.table, signature, work);
+        }
         Ok(value)
     }
 
-    /// The best child for the side to move, and its place if it is within the window or cuts. The
-    /// move at the place `first` is tried first.
+    /// A later call may need it to bring the win home.
+    #[inline(never)]
+    fn keep_proof(&mut self, state: &G::State, value: Value, window: Window) -> Result<(), Halt> {
+        let signature = self.context.signature(state)?;
+        let mut lasting = Lasting::read(self.table, signature);
+        lasting.learn(value, window);
+        lasting.write(self.table, signature, 1);
+        Ok(())
+    }
+
+    /// The value, and the place of the best move if that is within the window or cuts.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn expand(
+        &mut self,
+        state: &G::State,
+        node: Node,
+        window: Window,
+        first: u32,
+    ) -> Result<(Value, Option<u32>), Halt> {
+        self.context.expand()?;
+        let range = Interval::of(self.context.game, state, self.context.meter)?;
+        let window =
+            Window { alpha: window.alpha.max(range.lower), beta: window.beta.min(range.upper) };
+        let (value, best_move) = match self.context.game.is_chance(state) {
+            false => self.choose(state, node, window, first)?,
+            true if range == Interval::ANY => (self.average(state, node)?, None),
+            true => (self.average_within(state, node, window)?, None),
+        };
+        let height = value.height + u32::from(value.is_final());
+        Ok((Value { number: range.clamp(value.number), height }, best_move))
+    }
+
+    /// The best child for the side to move. The move at the place `first` is tried first.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn choose(
         &mut self,
         state: &G::State,
-        depth: u32,
+        node: Node,
         mut window: Window,
         first: u32,
     ) -> Result<(Value, Option<u32>), Halt> {
-        let game = &self.rules.game;
-        let (is_max, moves) =
-            (game.to_move(state) == Player::Max, || game.moves(state).into_iter().zip(0..));
-        let (mut best, mut height, mut best_move) = (None::<f64>, 0, None);
-        let table_move = (first > 0).then(|| moves().nth(first as usize)).flatten();
-        for (mv, place) in
-            table_move.into_iter().chain(moves().filter(|&(_, place)| place == 0 || place != first))
-        {
-            self.meter.generate()?;
-            let value = self.child(&game.play(state, &mv), depth, window)?;
-            let number = best.map_or(value.number, |best| {
-                if is_max { best.max(value.number) } else { best.min(value.number) }
-            });
-            (best, height) = (Some(number), height.max(value.height));
-            match is_max {
-                true if number > window.0 => (window.0, best_move) = (number, Some(place)),
-                false if number < window.1 => (window.1, best_move) = (number, Some(place)),
-                _ => {}
+        let game = self.context.game;
+        let is_max = game.to_move(state) == Player::Max;
+        let below = Node { depth: node.depth - 1, follows_chance: false, ..node };
+        let mut best = Value::certain(if is_max { f64::NEG_INFINITY } else { f64::INFINITY });
+        let mut best_move = None;
+        let mut table_move = (first > 0)
+            .then(|| game.moves(state).into_iter().zip(0..).nth(first as usize))
+            .flatten();
+        let mut others = game
+            .moves(state)
+            .into_iter()
+            .zip(0..)
+            .filter(|&(_, place)| place == 0 || place != first);
+        while let Some((mv, place)) = table_move.take().or_else(|| others.next()) {
+            let child = self.context.play(state, &mv)?;
+            let value = self.expectimax(&child, below, window)?;
+            best.height = best.height.max(value.height);
+            if is_max {
+                best.number = if value.number > best.number { value.number } else { best.number };
+                best_move = if value.number > window.alpha { Some(place) } else { best_move };
+                window.alpha =
+                    if value.number > window.alpha { value.number } else { window.alpha };
+            } else {
+                best.number = if value.number < best.number { value.number } else { best.number };
+                best_move = if value.number < window.beta { Some(place) } else { best_move };
+                window.beta = if value.number < window.beta { value.number } else { window.beta };
             }
             // The move that cuts is all that the bound rests on.
-            if window.0 >= window.1 {
+            if window.alpha >= window.beta {
                 return Ok((value, best_move));
             }
         }
-        let number =
-            best.ok_or_else(|| self.meter.fail(Error::NoMoves { ply: self.depth - depth }))?;
-        Ok((Value { number, height }, best_move))
+        if best.number.is_infinite() {
+            return Err(self.context.meter.fail(Error::NoMoves { ply: self.depth - node.depth }));
+        }
+        Ok((best, best_move))
     }
 
-    /// The outcomes' values, by their odds. Each is asked only whether it could still bring the
-    /// average into the window, if those after it were at their best or their worst.
-    fn average(
+    /// The outcomes' values, by their odds.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn average(&mut self, state: &G::State, node: Node) -> Result<Value, Halt> {
+        let game = self.context.game;
+        let scale = self.scale_of_odds(state, node)?;
+        let mut sum = 0.0;
+        let mut total = 0.0;
+        let mut height = 0;
+        for mv in game.moves(state) {
+            self.context.meter.step()?;
+            let odds = game.odds(state, &mv);
+            if odds > 0.0 {
+                self.context.meter.count_child();
+                let value =
+                    self.expectimax(&game.play(state, &mv), scale.below(node, odds), Window::FULL)?;
+                sum += scale.weight(odds) * value.number;
+                total += scale.weight(odds);
+                height = height.max(value.height);
+            }
+        }
+        // Code that sees a cancel may list too few outcomes.
+        self.context.meter.step().map(|()| Value { number: sum / total, height })
+    }
+
+    /// [`average`](Self::average), in a game with ranges. Each outcome is asked only whether it could
+    /// still bring the average into the window, if those after it were at their best or their worst.
+    #[inline(never)]
+    fn average_within(
         &mut self,
         state: &G::State,
-        depth: u32,
-        (alpha, beta): Window,
+        node: Node,
+        Window { alpha, beta }: Window,
     ) -> Result<Value, Halt> {
         let first = self.outcomes.len();
-        let total = self.push_outcomes(state, self.depth - depth)?;
-        let (mut sum, mut height) = (0.0, 0);
-        while let Some(Outcome { state, odds, rest }) =
-            (self.outcomes.len() > first).then(|| self.outcomes.pop()).flatten()
-        {
+        let total = self.push_outcomes(state, node)?;
+        let mut sum = 0.0;
+        let mut height = 0;
+        while let Some(Outcome { state, below, weight, rest }) = self.pop_outcome(first) {
             let needed = |end: f64, rest: f64, side: f64| {
                 let slack = SLACK * ((end * total).abs() + f64::abs(sum) + rest.abs());
-                (end * total - sum - rest + side * slack) / odds
+                (end * total - sum - rest + side * slack) / weight
             };
-            let window = (needed(alpha, rest.1, -1.0), needed(beta, rest.0, 1.0));
-            let value = self.child(&state, depth, window)?;
-            (sum, height) = (sum + odds * value.number, height.max(value.height));
-            if value.number <= window.0 || value.number >= window.1 {
-                self.outcomes.truncate(first);
-                let number = if value.number <= window.0 {
-                    alpha.min((sum + rest.1) / total)
-                } else {
-                    beta.max((sum + rest.0) / total)
+            let window = Window {
+                alpha: needed(alpha, rest.upper, -1.0),
+                beta: needed(beta, rest.lower, 1.0),
+            };
+            self.context.meter.step()?;
+            let value = self.expectimax(&state, below, window)?;
+            sum += weight * value.number;
+            height = height.max(value.height);
+            if value.number <= window.alpha || value.number >= window.beta {
+                while self.pop_outcome(first).is_some() {}
+                let number = match value.number <= window.alpha {
+                    true => alpha.min((sum + rest.upper) / total),
+                    false => beta.max((sum + rest.lower) / total),
                 };
                 return Ok(Value { number, height });
             }
@@ -130,88 +241,115 @@ impl<G: Game, H: Heuristic<G::State, f64>> Searcher<'_, G, H> {
         Ok(Value { number: sum / total, height })
     }
 
-    /// Makes the outcomes that can happen, the first last, and gives the sum of their odds.
-    fn push_outcomes(&mut self, state: &G::State, ply: u32) -> Result<f64, Halt> {
-        let (game, first) = (&self.rules.game, self.outcomes.len());
-        let (mut checked, mut largest) = (Odds::OF_CHANCE, 0.0_f64);
+    /// Makes the outcomes that can happen, the first last, and gives the sum of their weights.
+    fn push_outcomes(&mut self, state: &G::State, node: Node) -> Result<f64, Halt> {
+        let game = self.context.game;
+        let first = self.outcomes.len();
+        let scale = self.scale_of_odds(state, node)?;
+        let mut total = 0.0;
         for mv in game.moves(state) {
-            self.meter.step()?;
+            self.context.meter.step()?;
             let odds = game.odds(state, &mv);
-            if checked.add(odds).map_err(|error| self.meter.fail(error))? {
-                self.meter.count_child();
-                let state = game.play(state, &mv);
-                let range = match game.payoff(&state) {
-                    Some(payoff) => (payoff.into(), payoff.into()),
-                    None => value_range(game, &state, self.meter)?,
+            if odds > 0.0 {
+                let state = self.context.play(state, &mv)?;
+                let rest = match game.payoff(&state) {
+                    Some(payoff) => Interval::point(payoff.into()),
+                    None => Interval::of(game, &state, self.context.meter)?,
                 };
-                largest = largest.max(odds);
-                self.meter.memory.push(&mut self.outcomes, Outcome { state, odds, rest: range })?;
+                total += scale.weight(odds);
+                self.context.meter.memory.claim(self.context.heap_bytes(&state))?;
+                let outcome = Outcome {
+                    state,
+                    below: scale.below(node, odds),
+                    weight: scale.weight(odds),
+                    rest,
+                };
+                self.context.meter.memory.push(&mut self.outcomes, outcome)?;
             }
         }
-        checked.total(ply).map_err(|error| self.meter.fail(error))?;
         self.outcomes[first..].reverse();
-        let (mut rest, mut total) = ((0.0, 0.0), 0.0);
+        let mut rest = Interval::point(0.0);
         for outcome in &mut self.outcomes[first..] {
-            // Scaled, so that no product overflows, and equal odds stay exact.
-            outcome.odds = (outcome.odds / largest).max(f64::MIN_POSITIVE);
-            let (lowest, highest) = std::mem::replace(&mut outcome.rest, rest);
-            rest = (rest.0 + outcome.odds * lowest, rest.1 + outcome.odds * highest);
-            total += outcome.odds;
+            let own = std::mem::replace(&mut outcome.rest, rest);
+            rest.lower += outcome.weight * own.lower;
+            rest.upper += outcome.weight * own.upper;
         }
-        Ok(total)
+        self.context.meter.step().map(|()| total)
+    }
+
+    fn pop_outcome(&mut self, first: usize) -> Option<Outcome<G::State>> {
+        let outcome = (self.outcomes.len() > first).then(|| self.outcomes.pop()).flatten()?;
+        self.context.meter.memory.release(self.context.heap_bytes(&outcome.state));
+        Some(outcome)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn scale_of_odds(&mut self, state: &G::State, node: Node) -> Result<Scale, Halt> {
+        let Context { game, meter, .. } = &mut self.context;
+        let mut checked = Odds::OF_CHANCE;
+        let mut largest = 0.0;
+        for mv in game.moves(state) {
+            meter.step()?;
+            let odds = game.odds(state, &mv);
+            checked.add(odds).map_err(|error| meter.fail(error))?;
+            largest = if odds > largest { odds } else { largest };
+        }
+        meter.step()?;
+        let total = checked.total(self.depth - node.depth).map_err(|error| meter.fail(error))?;
+        Ok(Scale { largest, total: (self.min_probability > 0.0).then_some(total) })
+    }
+}
+
+/// What the odds of one position's outcomes are relative to.
+#[derive(Clone, Copy)]
+struct Scale {
+    largest: f64,
+    /// If probabilities matter.
+    total: Option<f64>,
+}
+
+impl Scale {
+    /// No product of these overflows, and equal odds stay exact.
+    #[inline(always)]
+    fn weight(self, odds: f64) -> f64 {
+        let weight = odds / self.largest;
+        if weight > f64::MIN_POSITIVE { weight } else { f64::MIN_POSITIVE }
     }
 
     #[inline(always)]
-    fn child(&mut self, state: &G::State, depth: u32, window: Window) -> Result<Value, Halt> {
-        self.meter.step()?;
-        match self.is_stack_full(self.depth - depth)? {
-            true => self.on_new_segment(|this| this.expectimax(state, depth - 1, window)),
-            false => self.expectimax(state, depth - 1, window),
-        }
-    }
-
-    /// Gives the expansions before this one.
-    fn expand(&mut self) -> Result<u64, Halt> {
-        if self.meter.expand()? {
-            (self.on_poll)(self.meter);
-        }
-        Ok(self.meter.expanded() - 1)
-    }
-}
-
-/// Alpha and beta.
-type Window = (f64, f64);
-
-#[derive(Clone, Copy)]
-pub struct Value {
-    pub number: f64,
-    /// The depth from which on it holds, unless it is [`ESTIMATED`](Self::ESTIMATED).
-    pub height: u32,
-}
-
-impl Value {
-    const ESTIMATED: u32 = u32::MAX;
-
-    fn certain(number: f64) -> Self {
-        Self { number, height: 0 }
-    }
-
-    pub fn is_final(self) -> bool {
-        self.height != Self::ESTIMATED
+    fn below(self, node: Node, odds: f64) -> Node {
+        let probability = self.total.map_or(1.0, |total| node.probability * (odds / total));
+        Node { depth: node.depth - 1, follows_chance: true, probability }
     }
 }
 
 struct Outcome<State> {
     state: State,
-    odds: f64,
-    /// The least and the most that the outcomes after it can add to the sum.
-    rest: (f64, f64),
+    below: Node,
+    weight: f64,
+    /// What the outcomes after it can add to the sum.
+    rest: Interval,
+}
+
+/// Who is to move where the depth ran out.
+#[derive(Clone, Copy, Default)]
+pub struct Horizon {
+    pub has_chance: bool,
+    pub has_choice: bool,
+}
+
+impl Horizon {
+    #[inline(always)]
+    pub fn note(&mut self, is_chance: bool) {
+        *if is_chance { &mut self.has_chance } else { &mut self.has_choice } = true;
+    }
 }
 
 #[derive(Clone)]
-pub struct Rules<G, H> {
+pub struct Config<G, H> {
     pub game: G,
     pub heuristic: H,
+    pub min_probability: f64,
 }
 
 /// The search of what one root move leads to.
@@ -219,36 +357,52 @@ pub struct Rules<G, H> {
 pub struct Pass<State> {
     pub state: State,
     pub depth: u32,
+    /// That of the move, if chance makes it.
+    pub probability: Option<f64>,
 }
 
-struct Searcher<'a, G: Game, H> {
-    rules: &'a Rules<G, H>,
+pub type Star1Passes<G, H> =
+    Passes<Config<G, H>, <G as Game>::State, Pass<<G as Game>::State>, (Value, Horizon), 3>;
+
+struct Star1<'a, G: Game, H> {
+    context: Context<'a, G>,
+    heuristic: &'a H,
+    min_probability: f64,
     table: &'a Table<3>,
-    meter: &'a mut Meter,
-    on_poll: OnPoll<'a>,
     /// That of the root.
     depth: u32,
+    horizon: Horizon,
     /// Those still to search, of every chance position on the path.
     outcomes: Vec<Outcome<G::State>>,
-    stack: StackGuard,
 }
 
-impl<G: Game, H> Recursion for Searcher<'_, G, H> {
-    fn guard(&mut self) -> (&mut StackGuard, &mut Meter) {
-        (&mut self.stack, self.meter)
+impl<'a, G: Game, H> Recursion<'a, G> for Star1<'a, G, H> {
+    fn context(&mut self) -> &mut Context<'a, G> {
+        &mut self.context
     }
 }
 
 pub fn search_pass<G: Game, H: Heuristic<G::State, f64>>(
-    Shared { rules, table, .. }: &Shared<Rules<G, H>, 3>,
-    &Pass { ref state, depth }: &Pass<G::State>,
+    Shared { config, table, .. }: &Shared<Config<G, H>, 3>,
+    &Pass { ref state, depth, probability }: &Pass<G::State>,
     meter: &mut Meter,
-    on_poll: OnPoll<'_>,
-) -> Result<Value, Halt> {
-    let stack = StackGuard::new(ply_bytes(&rules.game, state));
-    let mut searcher =
-        Searcher { rules, table, meter, on_poll, depth: depth + 1, outcomes: Vec::new(), stack };
-    searcher.on_guarded_stack(|searcher| {
-        searcher.expectimax(state, depth, (f64::NEG_INFINITY, f64::INFINITY))
-    })
+    lead: Option<Lead<'_, G::State>>,
+) -> Result<(Value, Horizon), Halt> {
+    let &Config { ref game, ref heuristic, min_probability } = config;
+    let mut search = Star1 {
+        context: Context::new(game, state, meter, lead.map(Lead::shortened)),
+        heuristic,
+        min_probability,
+        table,
+        depth: depth + 1,
+        horizon: Horizon::default(),
+        outcomes: Vec::new(),
+    };
+    let node = Node {
+        depth,
+        follows_chance: probability.is_some(),
+        probability: probability.filter(|_| min_probability > 0.0).unwrap_or(1.0),
+    };
+    let value = search.on_guarded_stack(|search| search.expectimax(state, node, Window::FULL))?;
+    Ok((value, search.horizon))
 }

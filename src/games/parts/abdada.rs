@@ -38,12 +38,14 @@ pub struct SearchPath<'a> {
     /// How many of them were on the path at a poll. These are marked as in progress, and so is the
     /// next.
     marked: usize,
+    /// The place of a position whose search has been given up, until it is left.
+    abandoned: usize,
     in_progress: &'a InProgress,
 }
 
 impl<'a> SearchPath<'a> {
     pub fn new(in_progress: &'a InProgress) -> Self {
-        Self { signatures: Vec::new(), marked: 0, in_progress }
+        Self { signatures: Vec::new(), marked: 0, abandoned: usize::MAX, in_progress }
     }
 
     #[inline(always)]
@@ -71,14 +73,32 @@ impl<'a> SearchPath<'a> {
         Ok(())
     }
 
+    /// Says whether the position was searched to its end, and not [abandoned](Self::abandon_if).
     #[inline(always)]
-    pub fn leave(&mut self) {
-        if let Some(signature) = self.signatures.pop()
-            && self.signatures.len() <= self.marked
-        {
-            self.marked = self.signatures.len();
+    pub fn leave(&mut self) -> bool {
+        let signature = self.signatures.pop().unwrap_or(0);
+        let place = self.signatures.len();
+        if place <= self.marked {
+            self.marked = place;
             self.in_progress.set(signature, 0);
         }
+        let is_whole = place < self.abandoned;
+        if place == self.abandoned {
+            self.abandoned = usize::MAX;
+        }
+        is_whole
+    }
+
+    /// Gives up the first position below the root that `is_answered`, and all below it.
+    pub fn abandon_if(&mut self, is_answered: impl Fn(u64) -> bool) {
+        let found =
+            (1..self.signatures.len().min(64)).find(|&place| is_answered(self.signatures[place]));
+        self.abandoned = self.abandoned.min(found.unwrap_or(usize::MAX));
+    }
+
+    #[inline(always)]
+    pub fn is_abandoned(&self) -> bool {
+        self.abandoned != usize::MAX
     }
 
     /// Marks the whole path. Doing so only on each poll marks just the subtrees that last, and

@@ -1,14 +1,8 @@
-//! Positions where chance moves: their odds, and the engines that cannot weigh them.
+//! Positions where chance moves: their odds, and the range of an expected pay-off.
 
 use crate::control::{Error, Halt, Meter};
-use crate::model::Game;
-use crate::util::Random;
-
-/// For a position that is not over. In a game without chance it compiles to nothing.
-#[inline(always)]
-pub fn refuse_chance<G: Game>(game: &G, state: &G::State, meter: &mut Meter) -> Result<(), Halt> {
-    if game.is_chance(state) { Err(meter.fail(Error::ChancePosition)) } else { Ok(()) }
-}
+use crate::model::{Game, Sided};
+use crate::util::SeededRng;
 
 /// Checks the odds of a position's moves as they come, and adds them up.
 pub struct Odds {
@@ -27,7 +21,8 @@ impl Odds {
     /// Gives whether the move can happen.
     #[inline]
     pub fn add(&mut self, odds: f64) -> Result<bool, Error> {
-        (self.count, self.total) = (self.count + 1, self.total + odds);
+        self.count = self.count + 1;
+        self.total = self.total + odds;
         let fault = match odds {
             _ if odds >= 0.0 && self.total < f64::INFINITY => return Ok(odds > 0.0),
             _ if odds.is_nan() => "gave NaN, which is not a number",
@@ -56,7 +51,8 @@ impl Odds {
         mut self,
         moves: impl IntoIterator<Item = Move>,
         odds_of: impl Fn(&Move) -> f64,
-        (random, ply): (&mut Random, u32),
+        random: &mut SeededRng,
+        ply: u32,
     ) -> Result<Move, Error> {
         let mut pick = None;
         for mv in moves {
@@ -75,31 +71,71 @@ impl Odds {
 pub fn roll<G: Game>(
     game: &G,
     state: &G::State,
-    random: &mut Random,
+    random: &mut SeededRng,
     ply: u32,
 ) -> Result<G::Move, Error> {
-    Odds::OF_CHANCE.draw(game.moves(state), |mv| game.odds(state, mv), (random, ply))
+    Odds::OF_CHANCE.draw(game.moves(state), |mv| game.odds(state, mv), random, ply)
 }
 
-/// The range of a position's value, as floats.
-#[inline]
-pub fn value_range<G: Game>(
-    game: &G,
-    state: &G::State,
-    meter: &mut Meter,
-) -> Result<(f64, f64), Halt> {
-    match game.payoff_range(state).into_inner() {
-        (lowest, highest) if lowest <= highest => Ok((lowest.into(), highest.into())),
-        _ => Err(meter.fail(Error::WrongPayoffRange)),
+/// Where a value is known to lie.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub lower: f64,
+    pub upper: f64,
+}
+
+impl Interval {
+    /// Every pay-off lies within it.
+    pub const ANY: Self = Self { lower: i32::MIN as f64, upper: i32::MAX as f64 };
+
+    #[inline(always)]
+    pub fn point(value: f64) -> Self {
+        Self { lower: value, upper: value }
+    }
+
+    /// The range of a position that is not over.
+    #[inline(always)]
+    pub fn of<G: Game>(game: &G, state: &G::State, meter: &mut Meter) -> Result<Self, Halt> {
+        match game.payoff_range(state).into_inner() {
+            (lowest, highest) if lowest <= highest => {
+                Ok(Self { lower: lowest.into(), upper: highest.into() })
+            }
+            _ => Err(meter.fail(Error::WrongPayoffRange)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_point(self) -> bool {
+        self.lower == self.upper
+    }
+
+    #[inline(always)]
+    pub fn clamp(self, value: f64) -> f64 {
+        let at_least = if value > self.lower { value } else { self.lower };
+        if at_least < self.upper { at_least } else { self.upper }
+    }
+
+    /// What both say together. Where they disagree, this one is believed.
+    pub fn narrowed_by(self, other: Self) -> Self {
+        Self { lower: self.clamp(other.lower), upper: self.clamp(other.upper) }
+    }
+
+    /// An estimate as it counts: within the range of its position.
+    #[inline(always)]
+    pub fn admit(self, estimate: f64, meter: &mut Meter) -> Result<f64, Halt> {
+        if self.lower <= estimate && estimate <= self.upper {
+            Ok(estimate)
+        } else if estimate.is_nan() {
+            Err(meter.fail(Error::NanEstimate))
+        } else {
+            Ok(self.clamp(estimate))
+        }
     }
 }
 
-/// An estimate as it counts: within the range of its position.
-#[inline]
-pub fn within(range: (f64, f64), estimate: f64, meter: &mut Meter) -> Result<f64, Halt> {
-    if estimate.is_nan() {
-        Err(meter.fail(Error::NanEstimate))
-    } else {
-        Ok(estimate.clamp(range.0, range.1))
+impl Sided for Interval {
+    #[inline(always)]
+    fn negated(self) -> Self {
+        Self { lower: -self.upper, upper: -self.lower }
     }
 }

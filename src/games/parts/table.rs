@@ -12,8 +12,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::quality::FixedState;
 
-use crate::control::{Halt, Meter, StopReason};
-use crate::util::platform::prefetch;
+use crate::control::{Halt, Meter};
+use crate::util::platform::{prefer_huge_pages, prefetch};
 
 #[inline(always)]
 pub fn signature(state: &impl Hash) -> u64 {
@@ -34,6 +34,8 @@ struct Line([AtomicU64; 8]);
 /// A table whose entries are a key and `WORDS` words of data; `WORDS` is 1 or 3.
 pub struct Table<const WORDS: usize> {
     lines: Vec<Line>,
+    /// The start of the next size, if a limit broke off the growing.
+    larger: Vec<Line>,
     max_bytes: usize,
     age: u64,
     /// The expansions since the table last grew, or tried to.
@@ -46,7 +48,7 @@ impl<const WORDS: usize> Table<WORDS> {
     const WORK_PER_LINE: u64 = if WORDS == 1 { 16 } else { 8 };
 
     pub fn new(max_bytes: usize) -> Self {
-        Self { lines: Vec::new(), max_bytes, age: 0, work: 0 }
+        Self { lines: Vec::new(), larger: Vec::new(), max_bytes, age: 0, work: 0 }
     }
 
     pub fn max_bytes(&self) -> usize {
@@ -98,27 +100,22 @@ impl<const WORDS: usize> Table<WORDS> {
         write(entry, (signature ^ mix(&data)) & !RANK | rank, data);
     }
 
-    /// Starts a call of the engine: older entries now give way first, and the table counts
-    /// against the call's memory limit.
-    pub fn begin_call(&mut self, meter: &mut Meter) {
-        self.age = (self.age + 0x40) & AGE;
-        if size_of_val(self.lines.as_slice()) > meter.memory.available() / 4 * 3 {
+    /// Starts a call of the engine, against whose memory limit the table counts.
+    ///
+    /// Unless the call `resumes` the last one, older entries now give way first, and the table grows
+    /// only once this call has done more work than that takes.
+    pub fn begin_call(&mut self, resumes: bool, meter: &mut Meter) {
+        let bytes = |lines: &Vec<Line>| lines.capacity() * size_of::<Line>();
+        let room = meter.memory.available() / 4 * 3;
+        if !resumes || bytes(&self.lines) + bytes(&self.larger) > room {
+            self.larger = Vec::new();
+            self.work = self.work.min((Self::WORK_PER_LINE - 2) * self.lines.len() as u64);
+            self.age = (self.age + 0x40) & AGE;
+        }
+        if bytes(&self.lines) > room {
             self.clear();
         }
-        meter.memory.adopt(size_of_val(self.lines.as_slice()));
-    }
-
-    /// Puts off growing until this call has done more work than that takes, for an engine that
-    /// cannot afford to spend a short call on it.
-    pub fn put_off_growth(&mut self) {
-        self.work = self.work.min((Self::WORK_PER_LINE - 2) * self.lines.len() as u64);
-    }
-
-    /// Whether it holds fewer than `count` entries, and has room for four times as many.
-    pub fn is_sparse_with_fewer_than(&self, count: usize) -> bool {
-        let entries = self.lines.iter().flat_map(|line| line.0.iter().step_by(WORDS + 1));
-        let count = count.min(self.lines.len() * 2 / (WORDS + 1));
-        entries.filter(|key| key.load(Relaxed) != 0).take(count).count() < count
+        meter.memory.adopt(bytes(&self.lines) + bytes(&self.larger));
     }
 
     pub fn add_work(&mut self, expansions: u64) {
@@ -127,26 +124,33 @@ impl<const WORDS: usize> Table<WORDS> {
 
     /// Gives the expansions after which to call it again.
     pub fn grow_if_due(&mut self, meter: &mut Meter) -> Result<u64, Halt> {
-        loop {
+        if self.larger.capacity() == 0 {
             // The old lines are held until the new are filled, and the stack needs room too.
             let affordable =
                 self.max_bytes.min(meter.memory.available() / 4 * 3) / size_of::<Line>();
             let wanted = (self.lines.len() * GROWTH).max(MIN_LINES);
             let length = wanted.min(affordable.checked_ilog2().map_or(0, |bits| 1 << bits));
+            let due = Self::WORK_PER_LINE * self.lines.len() as u64;
             if length <= self.lines.len() || length < MIN_LINES {
                 return Ok(u64::MAX);
-            }
-            let due = Self::WORK_PER_LINE * self.lines.len() as u64;
-            if self.work < due {
+            } else if self.work < due {
                 return Ok(due - self.work);
             }
             self.work = 0;
-            match meter.filled(length, |index| self.inherited_line(index, length)) {
-                Ok(lines) => meter.memory.free(std::mem::replace(&mut self.lines, lines)),
-                Err(Halt::Stopped(StopReason::Memory)) => return Ok(u64::MAX),
-                Err(halt) => return Err(halt),
-            }
+            let Ok(larger) = meter.memory.allocate(length) else { return Ok(u64::MAX) };
+            self.larger = larger;
+            prefer_huge_pages(&mut self.larger);
         }
+        let length = 1 << self.larger.capacity().ilog2();
+        while self.larger.len() < length {
+            meter.step()?;
+            let mut larger = std::mem::take(&mut self.larger);
+            let batch = (larger.len()..length).take(1024);
+            larger.extend(batch.map(|index| self.inherited_line(index, length)));
+            self.larger = larger;
+        }
+        meter.memory.free(std::mem::replace(&mut self.lines, std::mem::take(&mut self.larger)));
+        self.grow_if_due(meter)
     }
 
     /// The line at `index` of a table of `length` lines, with the entries that move there.
@@ -191,7 +195,8 @@ mod tests {
     #[test]
     fn entries_survive_growth() {
         let limits = Limits::none();
-        let (mut table, mut meter) = (Table::<1>::new(1 << 20), Meter::new(&limits));
+        let mut table = Table::<1>::new(1 << 20);
+        let mut meter = Meter::new(&limits);
         table.grow_if_due(&mut meter).unwrap();
         (0..500_u64).for_each(|number| table.put(signature(&number), [number], 1));
         let known =

@@ -1,83 +1,85 @@
 //! One null-window search: is the pay-off at least the threshold?
 //!
 //! The answer is a bound (*fail-soft*). One that reaches the threshold is a lower bound on the
-//! pay-off; one below it is an upper bound. Everything is from Max's side, so a player who moves
-//! twice needs no special care.
+//! pay-off; one below it is an upper bound. Bounds are passed and stored from Max's side, and each
+//! position weighs them from the side to move (*negamax*), so a player who moves twice needs no
+//! special care.
 
 use super::bounds::Bounds;
+use super::children::{Child, Children};
 use super::table_use::TableUse;
-use crate::control::{Error, Halt, Meter, OnPoll, Recursion, StackGuard};
+use crate::control::{Error, Halt, Meter};
 use crate::games::parts::abdada::SearchPath;
-use crate::games::parts::chance::refuse_chance;
+use crate::games::parts::context::{Context, Lead, Recursion};
 use crate::games::parts::passes::Shared;
-use crate::games::parts::ply_bytes;
-use crate::games::parts::table::{Table, signature};
-use crate::model::{Game, Player};
+use crate::games::parts::table::Table;
+use crate::model::{Game, Player, Sided};
 
-impl<G: Game> Searcher<'_, G> {
-    /// The algorithm: the first child on the mover's side of the threshold makes a cut.
+impl<G: Game> NullWindow<'_, G> {
+    /// The algorithm: generate the children, try the table's cut-offs, and search. The first child on
+    /// the mover's side of the threshold makes a cut.
     fn search(&mut self, state: &G::State, ply: u32) -> Result<i32, Halt> {
-        if self.is_stack_full(ply)? {
+        if self.context.is_stack_full(state, ply)? {
             return self.on_new_segment(|this| this.search(state, ply));
         }
-        let (game, first_child) = (self.game, self.children.len());
-        let (expanded_before, uses_table) =
-            (self.meter.expanded(), self.table_use.pays_at(ply + 1));
-        if self.meter.expand()? {
-            self.poll()?;
+        let expanded_before = self.context.meter.expanded();
+        if self.context.expand()? && self.path.is_shared() {
+            self.look_at_other_threads();
         }
-        let mut best = Best::new(game.to_move(state), self.threshold);
+        let mut best = Best::new(self.context.game.to_move(state), self.threshold);
+        let first = self.children.len();
+        self.generate(state, ply, &mut best)?;
+        if self.children.len() > first {
+            self.try_table_cut_offs(first, &mut best);
+            self.search_children(first, ply + 1, &mut best)?;
+        } else if best.index.is_none() {
+            return Err(self.context.meter.fail(Error::NoMoves { ply }));
+        }
+        self.table_use.note_subtree(ply, self.context.meter.expanded() - expanded_before);
+        self.best_move = best.index.unwrap_or(0);
+        Ok(best.bound())
+    }
 
-        // With a table, every child is made before any is searched, since one of them may cut by
-        // the rules or by what is stored of it (an *enhanced transposition cut-off*).
+    /// Makes the children, and lists those that the rules alone do not answer for. So near the end that
+    /// the table does not pay, each is searched at once instead, and a cut spares making the rest.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn generate(&mut self, state: &G::State, ply: u32, best: &mut Best) -> Result<(), Halt> {
+        let game = self.context.game;
+        let uses_table = self.table_use.pays_at(ply + 1);
         for (mv, index) in game.candidate_moves(state).into_iter().zip(0..) {
-            self.meter.generate()?;
+            self.context.meter.generate()?;
             let child = game.play(state, &mv);
             match self.bound_by_the_rules(&child)? {
                 Some(bound) => best.consider(bound, index),
-                None if uses_table => self.push_child(child, index)?,
+                None if uses_table => {
+                    let signature = self.context.signature(&child)?;
+                    self.table.prefetch(signature);
+                    self.children
+                        .push(Child { state: child, signature, index }, &mut self.context)?;
+                }
                 None => best.consider(self.search(&child, ply + 1)?, index),
             }
             if best.cuts() {
                 break;
             }
         }
-        if self.children.len() > first_child {
-            self.cut_by_table(first_child, &mut best);
-            self.search_children(first_child, ply + 1, &mut best)?;
-        }
-
-        self.table_use.note_subtree(ply, self.meter.expanded() - expanded_before);
-        self.best_move = best.index.ok_or_else(|| self.meter.fail(Error::NoMoves { ply }))?;
-        Ok(best.bound())
+        Ok(())
     }
 
-    /// The bound that answers for `state`, if the game itself gives one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn bound_by_the_rules(&mut self, state: &G::State) -> Result<Option<i32>, Halt> {
-        if let Some(payoff) = self.game.payoff(state) {
+        if let Some(payoff) = self.context.game.payoff(state) {
             return Ok(Some(payoff));
         }
-        refuse_chance(self.game, state, self.meter)?;
-        Ok(Bounds::of(self.game.payoff_range(state)).answer(self.threshold))
+        self.context.refuse_chance(state)?;
+        Ok(Bounds::of(self.context.game.payoff_range(state)).answer(self.threshold))
     }
 
-    fn probe(&self, signature: u64) -> Bounds {
-        Bounds::UNKNOWN.narrowed(self.table.get(signature))
-    }
-
+    /// What is stored of any child may cut before one is searched (an *enhanced transposition
+    /// cut-off*). The first is left out: it is looked up next anyway.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn push_child(&mut self, state: G::State, index: u32) -> Result<(), Halt> {
-        let signature = signature(&state);
-        self.table.prefetch(signature);
-        let child = Child { state: Some(state), signature, index };
-        Ok(self.meter.memory.push(&mut self.children, child)?)
-    }
-
-    /// The first child is left out: it is looked up next anyway.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn cut_by_table(&mut self, first_child: usize, best: &mut Best) {
-        for child in &self.children[first_child + 1..] {
+    fn try_table_cut_offs(&mut self, first: usize, best: &mut Best) {
+        for child in self.children.from(first + 1) {
             if !best.cuts()
                 && let Some(bound) = self.probe(child.signature).answer(self.threshold)
             {
@@ -90,28 +92,29 @@ impl<G: Game> Searcher<'_, G> {
     /// Searches the children from `first` on, until one cuts, and then drops them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn search_children(&mut self, first: usize, ply: u32, best: &mut Best) -> Result<(), Halt> {
-        let (end, mut next) = (self.children.len(), first);
+        let mut turn = self.children.turns_from(first);
         while !best.cuts()
-            && let Some(child) = self.children.get_mut(next)
+            && let Some(child) = self.children.next(&mut turn, &self.path, &mut self.context)?
         {
-            let (state, signature, index) = (child.state.take(), child.signature, child.index);
-            let (known, may_wait) = (self.probe(signature), first < next && next < end);
-            next += 1;
+            let known = self.probe(child.signature);
             if let Some(bound) = known.answer(self.threshold) {
                 self.table_use.note_hit(true);
-                best.consider(bound, index);
-            } else if let Some(child) = &state
-                && !(may_wait && self.path.is_in_progress(signature))
-                && let Some(bound) = self.search_and_store(child, (signature, known), ply)?
+                best.consider(bound, child.index);
+            } else if let Some(bound) =
+                self.search_and_store(&child.state, child.signature, known, ply)?
             {
-                best.consider(bound, index);
+                best.consider(bound, child.index);
             } else {
-                // Another thread is in it, or has answered it meanwhile.
-                self.meter.memory.push(&mut self.children, Child { state, signature, index })?;
+                // Its answer is in the table by now.
+                self.children.push(child, &mut self.context)?;
             }
         }
-        self.children.truncate(first);
+        self.children.truncate(first, &mut self.context);
         Ok(())
+    }
+
+    fn probe(&self, signature: u64) -> Bounds {
+        Bounds::UNKNOWN.narrowed(self.table.get(signature))
     }
 
     /// Stores the result with what is `known`. It is `None` if another thread had it first.
@@ -119,26 +122,21 @@ impl<G: Game> Searcher<'_, G> {
     fn search_and_store(
         &mut self,
         state: &G::State,
-        (signature, known): (u64, Bounds),
+        signature: u64,
+        known: Bounds,
         ply: u32,
     ) -> Result<Option<i32>, Halt> {
-        let (expanded_before, children) = (self.meter.expanded(), self.children.len());
-        self.path.enter(signature, &mut self.meter.memory)?;
+        let expanded_before = self.context.meter.expanded();
+        self.path.enter(signature, &mut self.context.meter.memory)?;
         if self.is_in_cycle() {
-            return Err(self.meter.fail(Error::EndlessGame));
+            return Err(self.context.meter.fail(Error::EndlessGame));
         }
-        let result = self.search(state, ply);
-        self.path.leave();
-        let bound = match result {
-            Ok(bound) => bound,
-            Err(halt) => {
-                self.overtaken_at.take_if(|at| *at == self.path.signatures().len()).ok_or(halt)?;
-                self.children.truncate(children);
-                return Ok(None);
-            }
-        };
+        let bound = self.search(state, ply)?;
+        if !self.path.leave() {
+            return Ok(None);
+        }
         let known = known.with(bound, bound >= self.threshold);
-        self.table.put(signature, known.pack(), self.meter.expanded() - expanded_before);
+        self.table.put(signature, known.pack(), self.context.meter.expanded() - expanded_before);
         self.table_use.note_store();
         Ok(Some(bound))
     }
@@ -146,91 +144,73 @@ impl<G: Game> Searcher<'_, G> {
     /// A search that is caught in a cycle goes ever deeper. So, as in Brent's algorithm, it is
     /// enough to compare each position with the last one whose depth is a power of two.
     fn is_in_cycle(&self) -> bool {
-        let (path, last) = (self.path.signatures(), self.path.signatures().len() - 1);
+        let path = self.path.signatures();
+        let last = path.len() - 1;
         last > 128 && path[last] == path[1 << (last - 1).ilog2()]
     }
 
-    /// Reports progress, and gives up a subtree that another thread has answered meanwhile.
+    /// Tells them where this one is, and gives up a subtree that one of them has answered meanwhile.
     #[cold]
-    fn poll(&mut self) -> Result<(), Halt> {
-        (self.on_poll)(self.meter);
-        if self.path.is_shared() {
-            let path = self.path.signatures();
-            let is_answered = |&ply: &usize| self.probe(path[ply]).answer(self.threshold).is_some();
-            self.overtaken_at = (1..path.len().min(64)).find(is_answered);
-            self.path.mark();
-        }
-        if self.overtaken_at.is_some() { Err(Halt::Done) } else { Ok(()) }
+    fn look_at_other_threads(&mut self) {
+        let table = self.table;
+        let threshold = self.threshold;
+        self.path.abandon_if(|signature| {
+            Bounds::UNKNOWN.narrowed(table.get(signature)).answer(threshold).is_some()
+        });
+        self.path.mark();
     }
 }
 
-/// The best of a position's children so far, for the side to move.
+/// The best of a position's children so far. Its numbers are from the side to move.
 struct Best {
-    /// All ones for Min. Flipping the bits reverses the order of bounds, and cannot overflow.
-    flip: i32,
-    flipped_bound: i32,
-    /// The lowest flipped bound that cuts.
-    cut_from: i64,
+    mover: Player,
+    value: i64,
+    /// The lowest value that cuts.
+    beta: i64,
+    /// It is right once the position cuts.
     index: Option<u32>,
 }
 
 impl Best {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(mover: Player, threshold: i32) -> Self {
-        let (flip, cut_from) = match mover {
-            Player::Max => (0, i64::from(threshold)),
-            Player::Min => (-1, -i64::from(threshold)),
-        };
-        Self { flip, flipped_bound: i32::MIN, cut_from, index: None }
+        // Min wants less than the threshold.
+        let beta = i64::from(threshold).seen_by(mover) + i64::from(mover == Player::Min);
+        Self { mover, value: -i64::MAX, beta, index: None }
     }
 
-    /// `index` is right once the position cuts.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn consider(&mut self, bound: i32, index: u32) {
-        (self.flipped_bound, self.index) = (self.flipped_bound.max(bound ^ self.flip), Some(index));
+        self.value = self.value.max(i64::from(bound).seen_by(self.mover));
+        self.index = Some(index);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn cuts(&self) -> bool {
-        self.index.is_some() && i64::from(self.flipped_bound) >= self.cut_from
+        self.value >= self.beta
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn bound(&self) -> i32 {
-        self.flipped_bound ^ self.flip
+        self.value.seen_by(self.mover) as i32
     }
 }
 
-/// A child that the rules alone do not answer for.
-struct Child<State> {
-    /// Taken when its turn comes.
-    state: Option<State>,
-    signature: u64,
-    /// Its place among the candidate moves.
-    index: u32,
-}
-
 /// One search on one thread.
-struct Searcher<'a, G: Game> {
-    game: &'a G,
+struct NullWindow<'a, G: Game> {
+    context: Context<'a, G>,
     table: &'a Table<1>,
-    meter: &'a mut Meter,
-    on_poll: OnPoll<'a>,
     threshold: i32,
-    /// The children still to search of every position on the path.
-    children: Vec<Child<G::State>>,
+    children: Children<G::State>,
     /// The candidate that made the cut in the position that was last searched, if one did.
     best_move: u32,
     path: SearchPath<'a>,
-    /// The place on `path` of a position that another thread has answered, while unwinding to it.
-    overtaken_at: Option<usize>,
     table_use: TableUse,
-    stack: StackGuard,
 }
 
-impl<G: Game> Recursion for Searcher<'_, G> {
-    fn guard(&mut self) -> (&mut StackGuard, &mut Meter) {
-        (&mut self.stack, self.meter)
+impl<'a, G: Game> Recursion<'a, G> for NullWindow<'a, G> {
+    fn context(&mut self) -> &mut Context<'a, G> {
+        &mut self.context
     }
 }
 
@@ -242,27 +222,23 @@ pub struct Probe<State> {
 
 /// The bound and, if it is the one that the side to move wanted, the candidate that gives it.
 pub fn search_probe<G: Game>(
-    Shared { rules: game, table, in_progress }: &Shared<G, 1>,
+    Shared { config: game, table, in_progress }: &Shared<G, 1>,
     &Probe { ref root, threshold }: &Probe<G::State>,
     meter: &mut Meter,
-    on_poll: OnPoll<'_>,
+    lead: Option<Lead<'_, G::State>>,
 ) -> Result<(i32, usize), Halt> {
-    let mut searcher = Searcher {
-        game,
+    let mut search = NullWindow {
+        context: Context::new(game, root, meter, lead.map(Lead::shortened)),
         table,
-        meter,
-        on_poll,
         threshold,
-        children: Vec::new(),
+        children: Children::new(),
         best_move: 0,
         path: SearchPath::new(in_progress),
-        overtaken_at: None,
         table_use: TableUse::new(),
-        stack: StackGuard::new(ply_bytes(game, root)),
     };
-    let signature = signature(root);
-    let known = searcher.probe(signature);
-    let bound = searcher
-        .on_guarded_stack(|searcher| searcher.search_and_store(root, (signature, known), 0));
-    Ok((bound?.ok_or(Halt::Done)?, searcher.best_move as usize))
+    let signature = search.context.signature(root)?;
+    let known = search.probe(signature);
+    let bound =
+        search.on_guarded_stack(|search| search.search_and_store(root, signature, known, 0))?;
+    Ok((bound.ok_or(Halt::Done)?, search.best_move as usize))
 }

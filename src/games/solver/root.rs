@@ -35,7 +35,20 @@ impl Root {
         let is_reached = bound >= threshold;
         self.bounds = self.bounds.with(bound, is_reached);
         if is_reached == (self.mover == Player::Max) {
-            (self.best_move, self.secures) = (best_move, bound);
+            self.best_move = best_move;
+            self.secures = bound;
+        }
+    }
+
+    /// Takes the candidate at `place` if its `bounds` secure more than the best move does.
+    pub fn consider(&mut self, place: usize, bounds: Bounds) {
+        let (secures, is_better) = match self.mover {
+            Player::Max => (bounds.lower, bounds.lower > self.secures),
+            Player::Min => (bounds.upper, bounds.upper < self.secures),
+        };
+        if is_better {
+            self.best_move = place;
+            self.secures = secures;
         }
     }
 

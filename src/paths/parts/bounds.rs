@@ -2,15 +2,14 @@
 //!
 //! The invariant: every solution cheaper than the incumbent leads through an open node, or costs
 //! at least `lowest_pruned`, `lowest_overflow` or `lowest_not_reopened`. It all is plain data, so
-//! that threads or processes can send each other theirs and [`merge`](Bounds::merge) them.
+//! that the workers of a search can send each other theirs and [`merge`](Bounds::merge) them.
 
 use std::any::type_name;
 
-use super::lesser;
-use super::options::Tolerance;
+use super::options::{Options, lesser};
 use crate::control::Error;
 use crate::model::{Cost, is_gain, rounded_over, sum_at_least};
-use crate::paths::Status;
+use crate::paths::report::Status;
 
 /// A threshold allows for the rounding of so many steps. Too much costs only a few nodes.
 const THRESHOLD_STEPS: f64 = 2048.0;
@@ -18,7 +17,7 @@ const THRESHOLD_STEPS: f64 = 2048.0;
 #[derive(Clone, Copy)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub struct Bounds<C> {
-    pub tolerance: Tolerance<C>,
+    pub options: Options<C>,
     /// The cost of the incumbent, the best solution known here or on another thread.
     upper: C,
     /// No solution costs less.
@@ -37,12 +36,14 @@ pub struct Bounds<C> {
     /// No `f` below this is pruned or weighted, which settles most nodes in one comparison.
     plain_below: C,
     is_solved: bool,
+    /// Whether a solution has turned out to cost less than a bound on it.
+    is_overestimated: bool,
 }
 
 impl<C: Cost> Bounds<C> {
-    pub fn new(tolerance: Tolerance<C>) -> Self {
+    pub fn new(options: Options<C>) -> Self {
         Self {
-            tolerance,
+            options,
             upper: C::INFINITY,
             lower: C::LEAST,
             lowest_open: C::LEAST,
@@ -52,10 +53,11 @@ impl<C: Cost> Bounds<C> {
             next_threshold: C::INFINITY,
             lowest_overflow: None,
             lowest_not_reopened: C::INFINITY,
-            plain_below: tolerance
+            plain_below: options
                 .weight
-                .map_or(tolerance.ceiling.unwrap_or(C::INFINITY), |_| C::LEAST),
+                .map_or(options.ceiling.unwrap_or(C::INFINITY), |_| C::LEAST),
             is_solved: false,
+            is_overestimated: false,
         }
     }
 
@@ -64,7 +66,7 @@ impl<C: Cost> Bounds<C> {
     }
 
     pub fn lower(&self) -> C {
-        self.lower
+        if self.is_overestimated { C::LEAST } else { self.lower }
     }
 
     /// Whether the caller's question is answered, so that the search may end.
@@ -81,12 +83,12 @@ impl<C: Cost> Bounds<C> {
     #[inline(always)]
     pub fn prunes(&mut self, f: C) -> bool {
         // Without reopening, `f` may be too high by the weight, and a gap must not add to that.
-        let is_beaten = || match self.tolerance.reopens {
-            true => self.tolerance.accepts(self.upper, f),
-            false => self.tolerance.settles(self.upper, f),
+        let is_beaten = || match self.options.reopens {
+            true => self.options.accepts(self.upper, f),
+            false => self.options.settles(self.upper, f),
         };
         let is_pruned = !self.is_plain(f)
-            && (self.tolerance.is_above_ceiling(f) || (self.upper < C::INFINITY && is_beaten()));
+            && (self.options.is_above_ceiling(f) || (self.upper < C::INFINITY && is_beaten()));
         if is_pruned {
             self.lowest_pruned = lesser(self.lowest_pruned, f);
         }
@@ -95,8 +97,9 @@ impl<C: Cost> Bounds<C> {
 
     #[inline(always)]
     pub fn set_threshold(&mut self, threshold: C) {
-        (self.has_threshold, self.threshold, self.next_threshold) =
-            (true, rounded_over(threshold, THRESHOLD_STEPS), C::INFINITY);
+        self.has_threshold = true;
+        self.threshold = rounded_over(threshold, THRESHOLD_STEPS);
+        self.next_threshold = C::INFINITY;
     }
 
     pub fn note_beyond_threshold(&mut self, priority: C) {
@@ -111,9 +114,12 @@ impl<C: Cost> Bounds<C> {
     pub fn note_infinite_sum(&mut self, g: C, term: C) {
         if term < C::INFINITY {
             let bound = if is_gain::<C>() { C::LEAST } else { sum_at_least(g, term) };
-            self.lowest_overflow =
-                Some(self.lowest_overflow.map_or(bound, |low| lesser(low, bound)));
+            self.note_overflow(bound);
         }
+    }
+
+    pub fn note_overflow(&mut self, bound: C) {
+        self.lowest_overflow = Some(self.lowest_overflow.map_or(bound, |low| lesser(low, bound)));
     }
 
     pub fn note_not_reopened(&mut self, f: C) {
@@ -122,19 +128,29 @@ impl<C: Cost> Bounds<C> {
 
     /// Whether a solution at `cost` should become the incumbent. If not, the caller must drop it.
     pub fn wants_solution(&mut self, cost: C) -> bool {
-        if self.tolerance.is_above_ceiling(cost) {
+        if self.options.is_above_ceiling(cost) {
             self.lowest_pruned = lesser(self.lowest_pruned, cost);
             return false;
         }
         cost < self.upper
     }
 
+    /// Notes if a solution at `cost`, of so many `steps`, proves `bound` on it false.
+    #[inline]
+    pub fn compare_with_solution(&mut self, bound: C, cost: C, steps: u32) {
+        // Each step may have been taken for a tie, and a false alarm is worse than a tiny miss.
+        let limit = || self.options.tie_limit(cost, steps.saturating_add(1).saturating_mul(32));
+        self.is_overestimated |= bound > cost && bound > limit().tie_limit_of_every_field();
+    }
+
     /// Notes that there is a solution at `cost`, of so many `steps`.
     pub fn lower_upper(&mut self, cost: C, steps: u32) {
         if cost < self.upper {
-            (self.upper, self.tolerance.steps) = (cost, steps);
+            self.compare_with_solution(self.lower, cost, steps);
+            self.upper = cost;
+            self.options.steps = steps;
             let cost = rounded_over(cost, -f64::from(steps));
-            let has_gap = self.tolerance.has_gap();
+            let has_gap = self.options.has_gap();
             self.plain_below = if has_gap { C::LEAST } else { lesser(self.plain_below, cost) };
             self.raise_lower(C::LEAST);
         }
@@ -145,7 +161,7 @@ impl<C: Cost> Bounds<C> {
     pub fn raise_lowest_open(&mut self, priority: C) {
         if priority > self.lowest_open {
             self.lowest_open = priority;
-            let mut bound = lesser(self.tolerance.bound_from(priority), self.lowest_pruned);
+            let mut bound = lesser(self.options.bound_from(priority), self.lowest_pruned);
             // A state that was not reopened can hide a cheaper solution, but not the only one.
             if priority < C::INFINITY || self.upper < C::INFINITY {
                 bound = lesser(bound, self.lowest_not_reopened);
@@ -158,10 +174,10 @@ impl<C: Cost> Bounds<C> {
     pub fn raise_lower(&mut self, bound: C) {
         self.lower = lesser(if bound > self.lower { bound } else { self.lower }, self.upper);
         self.is_solved = if self.upper < C::INFINITY {
-            self.tolerance.settles(self.upper, self.lowest_open)
-                || self.tolerance.accepts(self.upper, self.lower)
+            self.options.settles(self.upper, self.lowest_open)
+                || self.options.accepts(self.upper, self.lower)
         } else {
-            self.lowest_open >= C::INFINITY || self.tolerance.is_above_ceiling(self.lower)
+            self.lowest_open >= C::INFINITY || self.options.is_above_ceiling(self.lower)
         };
     }
 
@@ -171,7 +187,9 @@ impl<C: Cost> Bounds<C> {
         self.next_threshold = lesser(self.next_threshold, other.next_threshold);
         self.lowest_overflow =
             self.lowest_overflow.into_iter().chain(other.lowest_overflow).reduce(lesser);
-        self.lower_upper(other.upper, other.tolerance.steps);
+        self.is_overestimated |= other.is_overestimated;
+        self.options.cancelled = self.options.cancelled.max(other.options.cancelled);
+        self.lower_upper(other.upper, other.options.steps);
     }
 
     /// Also takes over what `other` has proved, which a merge leaves to be proved again.
@@ -183,16 +201,19 @@ impl<C: Cost> Bounds<C> {
 
     /// The status and the lower bound of a search that ran to its end.
     pub fn conclusion(&self) -> Result<(Status, C), Error> {
+        if self.is_overestimated {
+            return Ok((Status::Overestimated, C::LEAST));
+        }
         let has_solution = self.upper < C::INFINITY;
         let is_harmless = |bound| match has_solution {
-            true => self.tolerance.accepts(self.upper, bound),
-            false => self.tolerance.is_above_ceiling(bound),
+            true => self.options.accepts(self.upper, bound),
+            false => self.options.is_above_ceiling(bound),
         };
         if self.lowest_overflow.is_some_and(|low| !is_harmless(low) && !is_harmless(self.lower)) {
             return Err(Error::CostOverflow { cost_type: type_name::<C>() });
         }
         Ok(match has_solution {
-            true if self.upper <= rounded_over(self.lower, self.tolerance.steps.into()) => {
+            true if self.upper <= rounded_over(self.lower, self.options.steps.into()) => {
                 (Status::Optimal, self.upper)
             }
             true => (Status::WithinGap, self.lower),

@@ -1,6 +1,13 @@
 //! The public methods that the engines have in common, written once.
 
-/// For all engines, for the depth-first ones, and for those that take a weight.
+/// What the caller is about to change, so that an engine can drop what would no longer hold.
+#[derive(PartialEq)]
+pub enum Change {
+    Problem,
+    Heuristic,
+}
+
+/// For all engines, and for those that take a weight.
 macro_rules! option_builders {
     () => {
         /// Looks only for solutions that cost `ceiling` or less. If there is none, the status is
@@ -8,7 +15,7 @@ macro_rules! option_builders {
         /// [`Unsolvable`](crate::Status::Unsolvable) if the ceiling turned out to hide nothing.
         #[must_use]
         pub fn with_ceiling(mut self, ceiling: P::Cost) -> Self {
-            self.options.tolerance.ceiling = Some(ceiling);
+            self.config.options.ceiling = Some(ceiling);
             self
         }
 
@@ -22,8 +29,8 @@ macro_rules! option_builders {
             P::Action: PartialEq,
         {
             let actions = actions.into_iter().collect();
-            self.options.known =
-                Some(super::parts::KnownSolution { actions, is_same: PartialEq::eq });
+            self.config.known =
+                Some(crate::paths::parts::KnownSolution { actions, is_same: PartialEq::eq });
             self
         }
 
@@ -33,7 +40,7 @@ macro_rules! option_builders {
         /// With several gaps, or a gap and a weight, meeting any one is enough.
         #[must_use]
         pub fn with_absolute_gap(mut self, gap: P::Cost) -> Self {
-            self.options.tolerance.absolute_gap = Some(gap);
+            self.config.options.absolute_gap = Some(gap);
             self
         }
 
@@ -41,7 +48,7 @@ macro_rules! option_builders {
         /// `lower_bound × (1 + gap)`: 0.01 asks for a solution within 1% of the optimum.
         #[must_use]
         pub fn with_relative_gap(mut self, gap: f64) -> Self {
-            self.options.tolerance.relative_gap = Some(gap);
+            self.config.options.relative_gap = Some(gap);
             self
         }
 
@@ -51,39 +58,17 @@ macro_rules! option_builders {
         }
 
         /// The problem, to change it between calls, as for a new goal. The engine keeps its
-        /// buffers.
+        /// buffers. An estimate that knows the goal has to change too: see
+        /// [`heuristic_mut`](Self::heuristic_mut).
         pub fn problem_mut(&mut self) -> &mut P {
-            &mut self.model_mut().problem
+            self.will_change(crate::paths::parts::Change::Problem);
+            &mut self.model.problem
         }
 
         /// The heuristic, to change it between calls.
         pub fn heuristic_mut(&mut self) -> &mut H {
-            &mut self.model_mut().heuristic
-        }
-    };
-    (workers) => {
-        fn model_mut(&mut self) -> &mut super::parts::Model<P, H> {
-            &mut self.model
-        }
-
-        /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
-        ///
-        /// An optimal cost is the same as on one thread. The counts, and which of several equally
-        /// good solutions comes back, vary from run to run. Each thread has a share of the table.
-        #[must_use]
-        pub fn with_threads(mut self, threads: usize) -> Self
-        where
-            P: Problem<State: Send + Sync, Action: Send + Sync, Cost: Send + Sync> + Sync,
-            H: Sync,
-        {
-            self.workers.threads = crate::control::Threads::new(threads);
-            self
-        }
-
-        /// Frees the path and the table of the last search. They are otherwise held until the next,
-        /// so that freeing them never delays an answer.
-        pub fn clear(&mut self) {
-            self.workers = self.workers.clone();
+            self.will_change(crate::paths::parts::Change::Heuristic);
+            &mut self.model.heuristic
         }
     };
     (weight) => {
@@ -94,7 +79,7 @@ macro_rules! option_builders {
         /// the lower bound, which is still true, happens to prove the solution optimal.
         #[must_use]
         pub fn with_weight(mut self, weight: f64) -> Self {
-            self.options.tolerance.weight = Some(weight).filter(|weight| *weight != 1.0);
+            self.config.options.weight = Some(weight).filter(|weight| *weight != 1.0);
             self
         }
     };

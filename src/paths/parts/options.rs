@@ -1,34 +1,37 @@
 //! The options that say which solutions a caller will take.
 
 use crate::control::Error;
-use crate::model::{Cost, Problem, is_gain, is_nan, is_valid_step, rounded_over, sum_at_least};
-use crate::paths::Solution;
+use crate::model::{
+    Cost, Problem, is_gain, is_nan, is_valid_step, relative_rounding, rounded_over, sum_at_least,
+};
+use crate::paths::report::Solution;
 
 const MAX_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
-pub struct Options<P: Problem> {
-    pub tolerance: Tolerance<P::Cost>,
+pub struct Config<P: Problem> {
+    pub options: Options<P::Cost>,
     pub known: Option<KnownSolution<P::Action>>,
 }
 
-impl<P: Problem> Default for Options<P> {
+impl<P: Problem> Default for Config<P> {
     fn default() -> Self {
-        let tolerance = Tolerance {
+        let options = Options {
             ceiling: None,
             absolute_gap: None,
             relative_gap: None,
             weight: None,
             reopens: true,
             steps: 0,
+            cancelled: 0.0,
             purpose: Purpose::Solution,
         };
-        Self { tolerance, known: None }
+        Self { options, known: None }
     }
 }
 
-impl<P: Problem> Clone for Options<P> {
+impl<P: Problem> Clone for Config<P> {
     fn clone(&self) -> Self {
-        Self { tolerance: self.tolerance, known: self.known.clone() }
+        Self { options: self.options, known: self.known.clone() }
     }
 }
 
@@ -47,7 +50,7 @@ pub enum Purpose {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
-pub struct Tolerance<C> {
+pub struct Options<C> {
     pub ceiling: Option<C>,
     pub absolute_gap: Option<C>,
     pub relative_gap: Option<f64>,
@@ -58,9 +61,12 @@ pub struct Tolerance<C> {
     pub purpose: Purpose,
     /// Those of the incumbent, whose rounding decides what ties with it.
     pub steps: u32,
+    /// The most that a gain and a loss have taken from each other. A sum keeps the rounding of its
+    /// terms, however small it is itself.
+    pub cancelled: f64,
 }
 
-impl<C: Cost> Tolerance<C> {
+impl<C: Cost> Options<C> {
     pub fn validate(&self) -> Result<(), Error> {
         for (option, cost) in
             [("with_ceiling", self.ceiling), ("with_absolute_gap", self.absolute_gap)]
@@ -91,6 +97,30 @@ impl<C: Cost> Tolerance<C> {
         Ok(())
     }
 
+    /// Call with the terms of a sum.
+    #[inline(always)]
+    pub fn note_terms(&mut self, a: C, b: C) {
+        if is_gain::<C>()
+            && relative_rounding::<C>() > 0.0
+            && let Some((a, b)) = a.to_f64().zip(b.to_f64())
+            && (a < 0.0) != (b < 0.0)
+        {
+            self.cancelled = self.cancelled.max(a.abs().min(b.abs()));
+        }
+    }
+
+    /// The most that ties with `cost`, if that is a sum of so many `steps`.
+    #[inline]
+    pub fn tie_limit(&self, cost: C, steps: u32) -> C {
+        let limit = rounded_over(cost, steps.into());
+        if !is_gain::<C>() || self.cancelled == 0.0 {
+            return limit;
+        }
+        let rounding =
+            self.cancelled * relative_rounding::<C>() * f64::from(steps.div_ceil(16).max(1));
+        limit.to_f64().and_then(|limit| C::from_f64(limit + rounding)).unwrap_or(limit)
+    }
+
     pub fn has_gap(&self) -> bool {
         self.absolute_gap.is_some_and(|gap| gap != C::ZERO)
             || self.relative_gap.is_some_and(|gap| gap > 0.0)
@@ -100,13 +130,13 @@ impl<C: Cost> Tolerance<C> {
     #[inline]
     pub fn settles(&self, incumbent: C, bound: C) -> bool {
         match self.purpose {
-            Purpose::EverySolution => rounded_over(incumbent, self.steps.into()) < bound,
+            Purpose::EverySolution => self.tie_limit(incumbent, self.steps) < bound,
             _ => incumbent <= rounded_over(bound, self.steps.into()),
         }
     }
 
     pub fn is_above_ceiling(&self, cost: C) -> bool {
-        self.ceiling.is_some_and(|ceiling| cost > ceiling.tie_limit())
+        self.ceiling.is_some_and(|ceiling| cost > self.tie_limit(ceiling, 0))
     }
 
     /// Whether a solution that costs `incumbent` is good enough, if no other costs less than
@@ -177,6 +207,7 @@ impl<A: Clone> KnownSolution<A> {
         &self,
         problem: &P,
         start: &P::State,
+        options: &mut Options<P::Cost>,
     ) -> Result<Solution<P::State, A, P::Cost>, Error> {
         let refuse = |reason: String| invalid("with_known_solution", reason);
         let mut path = Solution { actions: Vec::new(), states: Vec::new(), cost: P::Cost::ZERO };
@@ -189,6 +220,7 @@ impl<A: Clone> KnownSolution<A> {
             }
             let (next, step) = problem.apply(&state, action);
             check_step(step)?;
+            options.note_terms(path.cost, step);
             path.cost = (path.cost.checked_add(step).filter(|cost| *cost < P::Cost::INFINITY))
                 .ok_or_else(|| refuse(format!("reaches an infinite cost at index {index}")))?;
             path.actions.push(action.clone());
@@ -209,6 +241,12 @@ pub fn check_step<C: Cost>(step: C) -> Result<(), Error> {
         _ if is_gain::<C>() => Err(Error::CostOverflow { cost_type: std::any::type_name::<C>() }),
         _ => Err(Error::NegativeStep { cost: format!("{step:?}") }),
     }
+}
+
+/// `Ord::min` for costs, which are never NaN by the time they are compared.
+#[inline]
+pub fn lesser<C: PartialOrd>(a: C, b: C) -> C {
+    if b < a { b } else { a }
 }
 
 fn invalid(option: &'static str, reason: String) -> Error {

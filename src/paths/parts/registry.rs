@@ -9,19 +9,24 @@
 //! cheaper way to a known state is a new node, which supersedes the old one and so *reopens* the
 //! state. That keeps the search optimal with an estimate that is admissible but not consistent.
 
+mod chunked_vec;
 mod direct;
 mod dominance;
+mod hash_index;
 mod hashing;
-mod table;
 
+pub use self::chunked_vec::ChunkedVec;
 use self::direct::{DirectIndex, Known};
+pub use self::dominance::covers;
+pub use self::hash_index::Tag;
+use self::hash_index::{HashIndex, Spot};
 use self::hashing::RECENT;
-pub(crate) use self::table::Table;
-use super::findings::Ancestors;
+use super::incumbent::{Ancestor, Ancestors};
+use super::leftovers::{Leftovers, Pile};
 use crate::control::{Halt, Meter};
 use crate::model::{Cost, Problem};
-use crate::paths::{Solution, SolutionOf};
-use crate::util::{ChunkedVec, HashIndex, Memory, OutOfMemory, Place, Tag, allocated_bytes};
+use crate::paths::report::{Solution, SolutionOf};
+use crate::util::{Memory, OutOfMemory, allocated_bytes};
 
 pub type NodeId = u32;
 const NONE: NodeId = NodeId::MAX;
@@ -49,10 +54,10 @@ pub struct Admission {
 /// Where a new node is to be found.
 #[derive(Clone, Copy)]
 enum Home {
-    Hashed(Place),
+    Hashed(Spot),
     Recent(usize),
     Indexed(usize),
-    Keyed(Place),
+    Keyed(Spot),
 }
 
 pub struct Registry<P: Problem> {
@@ -94,6 +99,11 @@ impl<P: Problem> Registry<P> {
         }
     }
 
+    /// For states that are to be told apart by `Eq`, whatever keys and indices they have.
+    pub fn by_hash_alone() -> Self {
+        Self { uses_keys: false, direct: DirectIndex::full(), ..Self::new() }
+    }
+
     pub fn next_id(&self) -> NodeId {
         self.nodes.len() as NodeId
     }
@@ -113,14 +123,18 @@ impl<P: Problem> Registry<P> {
     pub fn ancestors(&self, id: NodeId) -> impl Ancestors<'_, P> {
         let parent_of = |&id: &NodeId| Some(self.node(id).parent).filter(|&parent| parent != id);
         let ids = std::iter::successors(Some(id), parent_of);
-        ids.map(|id| (u64::from(id), self.action(id), &self.node(id).state))
+        ids.map(|id| Ancestor {
+            stamp: id.into(),
+            action: self.action(id),
+            state: &self.node(id).state,
+        })
     }
 
     /// The way from a root to the node.
     pub fn way_to(&self, id: NodeId) -> SolutionOf<P> {
-        let mut states: Vec<_> = self.ancestors(id).map(|(.., state)| state.clone()).collect();
+        let mut states: Vec<_> = self.ancestors(id).map(|node| node.state.clone()).collect();
         let mut actions: Vec<_> =
-            self.ancestors(id).filter_map(|(_, action, _)| action.cloned()).collect();
+            self.ancestors(id).filter_map(|node| node.action.cloned()).collect();
         states.reverse();
         actions.reverse();
         Solution { actions, states, cost: self.node(id).g }
@@ -143,27 +157,51 @@ impl<P: Problem> Registry<P> {
         }
     }
 
+    /// Whether it has `state`, in a registry that does not delay. Of each key it sees only the newest.
+    pub fn has(&self, problem: &P, state: &P::State) -> bool {
+        match problem.state_key(state).filter(|_| self.uses_keys) {
+            Some(key) => {
+                self.index.get(Tag::of(&key), |id| self.node(id).state == *state).is_some()
+            }
+            None => self.find(problem, state).is_some(),
+        }
+    }
+
+    /// Whether it has `state` or one that dominates it, once every node has been confirmed.
+    pub fn knows(
+        &mut self,
+        state: &P::State,
+        problem: &P,
+        memory: &mut Memory,
+    ) -> Result<bool, OutOfMemory> {
+        match self.uses_keys && problem.state_key(state).is_some() {
+            true => Ok(self.admit(state, P::Cost::INFINITY, problem, memory)?.is_none()),
+            false => Ok(self.find(problem, state).is_some()),
+        }
+    }
+
     /// `None` for a duplicate: a state that is known, or dominated, at a cost of `g` or less.
     #[inline(always)]
     pub fn admit(
         &mut self,
-        (state, g): (&P::State, P::Cost),
-        (problem, memory): (&P, &mut Memory),
+        state: &P::State,
+        g: P::Cost,
+        problem: &P,
+        memory: &mut Memory,
     ) -> Result<Option<Admission>, OutOfMemory> {
         if let Some(key) = problem.state_key(state).filter(|_| self.uses_keys) {
-            let place =
-                self.place_if_not_dominated(Tag::of(&key), (state, g), (problem, memory))?;
+            let place = self.place_if_not_dominated(Tag::of(&key), state, g, problem, memory)?;
             return Ok(place.map(|place| Admission { dearer: None, home: Home::Keyed(place) }));
         }
         let Some(index) = problem.state_index(state) else {
-            return self.admit_by_hash((state, g), memory);
+            return self.admit_by_hash(state, g, memory);
         };
         let dearer = match self.direct.compare(index, g) {
             Some(Known::AsCheap) => return Ok(None),
             Some(Known::Dearer(id)) => Some(id),
             Some(Known::Not) => None,
             None if self.direct.add_page(index, self.nodes.len(), memory) => None,
-            None => match self.admit_without_page((state.clone(), g), memory)? {
+            None => match self.admit_without_page(state.clone(), g, memory)? {
                 Some(dearer) => dearer,
                 None => return Ok(None),
             },
@@ -175,10 +213,11 @@ impl<P: Problem> Registry<P> {
     #[inline(never)]
     fn admit_without_page(
         &mut self,
-        (state, g): (P::State, P::Cost),
+        state: P::State,
+        g: P::Cost,
         memory: &mut Memory,
     ) -> Result<Option<Option<NodeId>>, OutOfMemory> {
-        let admission = self.admit_by_hash((&state, g), memory)?;
+        let admission = self.admit_by_hash(&state, g, memory)?;
         self.place_without_page = admission.map(|admission| admission.home);
         Ok(admission.map(|admission| admission.dearer))
     }
@@ -188,8 +227,11 @@ impl<P: Problem> Registry<P> {
     #[inline(always)]
     pub fn insert(
         &mut self,
-        (admission, node, action): (Admission, Node<P::State, P::Cost>, Option<P::Action>),
-        (problem, memory): (&P, &mut Memory),
+        admission: Admission,
+        node: Node<P::State, P::Cost>,
+        action: Option<P::Action>,
+        problem: &P,
+        memory: &mut Memory,
         also_needed: impl FnOnce(NodeId, &mut Memory) -> Result<(), OutOfMemory>,
     ) -> Result<NodeId, OutOfMemory> {
         let id = Some(self.next_id()).filter(|&id| id < NONE).ok_or(OutOfMemory)?;
@@ -227,11 +269,13 @@ impl<P: Problem> Registry<P> {
     /// Admits and inserts. `None` for a duplicate.
     pub fn insert_if_cheaper(
         &mut self,
-        (node, action): (Node<P::State, P::Cost>, Option<P::Action>),
-        (problem, memory): (&P, &mut Memory),
+        node: Node<P::State, P::Cost>,
+        action: Option<P::Action>,
+        problem: &P,
+        memory: &mut Memory,
     ) -> Result<Option<NodeId>, OutOfMemory> {
-        let admitted = self.admit((&node.state, node.g), (problem, memory))?;
-        let insert = |at| self.insert((at, node, action), (problem, memory), |_, _| Ok(()));
+        let admitted = self.admit(&node.state, node.g, problem, memory)?;
+        let insert = |at| self.insert(at, node, action, problem, memory, |_, _| Ok(()));
         admitted.map(insert).transpose()
     }
 
@@ -243,25 +287,15 @@ impl<P: Problem> Registry<P> {
         }
     }
 
-    /// Begins a call with no nodes. The last call's buffers are kept if they take little of the
-    /// memory that this one has. Call before the meter has counted anything.
-    pub fn begin_call(&mut self, problem: &P, meter: &mut Meter) -> Result<(), Halt> {
-        self.clear(problem, meter)?;
-        (self.delayed_from, self.recent, self.recent_hits) = (NONE, Vec::new(), 0);
-        if self.kept_bytes() > meter.memory.available() / 4 {
-            while self.index.free_segment(&mut meter.memory)
-                || self.nodes.free_chunk()
-                || self.actions.free_chunk()
-                || self.next_of_key.free_chunk()
-            {
-                meter.step()?;
-            }
-            self.direct.free(meter)?;
-        }
-        Ok(())
+    /// Whether a call with this `memory` had better clear it than begin a new one: that takes no time
+    /// to speak of, and its buffers take little of the memory.
+    pub fn is_worth_reusing(&self, memory: &Memory) -> bool {
+        let has_drops = std::mem::needs_drop::<(P::State, P::Action)>();
+        (!has_drops || self.nodes.len() <= Leftovers::<Self>::FEW_ITEMS)
+            && self.kept_bytes() <= Leftovers::<Self>::FEW_BYTES.min(memory.available() / 4)
     }
 
-    /// What is left after [`begin_call`](Self::begin_call), for the caller to count.
+    /// What is left after [`clear`](Self::clear), for a new call to count.
     pub fn kept_bytes(&self) -> usize {
         self.nodes.bytes()
             + self.actions.bytes()
@@ -274,6 +308,9 @@ impl<P: Problem> Registry<P> {
     /// cleared again.
     pub fn clear(&mut self, problem: &P, meter: &mut Meter) -> Result<(), Halt> {
         self.direct.clear();
+        self.delayed_from = NONE;
+        self.recent = Vec::new();
+        self.recent_hits = 0;
         let heap_bytes = |node: &Node<_, _>| allocated_bytes(problem.heap_bytes(&node.state));
         while self.index.empty_segment(&mut meter.memory) {
             meter.step()?;
@@ -286,5 +323,25 @@ impl<P: Problem> Registry<P> {
         }
         self.superseded = 0;
         Ok(())
+    }
+}
+
+impl<P: Problem> Pile for Registry<P> {
+    fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    fn shrink(&mut self, count: usize) {
+        self.nodes.shrink(count);
+        self.actions.shrink(count);
+        self.next_of_key.shrink(count);
+    }
+
+    fn free_buffer(&mut self) -> bool {
+        self.index.free_segment(&mut Memory::new(0))
+            || self.direct.free_page()
+            || self.nodes.free_chunk()
+            || self.actions.free_chunk()
+            || self.next_of_key.free_chunk()
     }
 }

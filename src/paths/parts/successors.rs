@@ -3,18 +3,59 @@
 //! These are separate steps, so that an engine can drop an action before paying for its child, and
 //! a duplicate before paying for its estimate.
 
-use super::findings::Ancestors;
-use super::observer::Fate;
+use super::incumbent::{Ancestors, Successor};
 use super::options::check_step;
-use super::search::{Model, Search, clamped};
+use super::search::{Search, clamped};
 use crate::control::{Error, Halt};
-use crate::model::{Cost, Heuristic, Problem, is_nan, is_valid_step, sum_at_least};
+use crate::model::{Cost, Heuristic, Problem, is_gain, is_nan, is_valid_step, sum_at_least};
+
+/// What became of a node in a least-cost search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fate {
+    /// It was still waiting to be expanded when the search ended.
+    Live,
+    /// It was expanded; the number is its place in the order of expansion, from 1.
+    Expanded(u64),
+    /// Its state, or one that dominates it, was also reached at no higher cost; or it was not
+    /// reopened.
+    Duplicate,
+    /// It could not beat the best solution, or lay above the ceiling.
+    Bounded,
+    /// Its estimate was infinite, or its total overflowed.
+    DeadEnd,
+    /// It is a goal.
+    Goal,
+}
 
 /// The node that is being expanded.
 pub struct Parent<'a, P: Problem> {
     pub g: P::Cost,
     pub h: P::Cost,
     pub state: &'a P::State,
+}
+
+impl<P: Problem> Parent<'_, P> {
+    #[inline(always)]
+    pub fn f(&self) -> P::Cost {
+        sum_at_least(self.g, self.h)
+    }
+}
+
+/// A child that has just been made, and the step to it.
+pub struct Child<'a, P: Problem> {
+    pub g: P::Cost,
+    pub step: P::Cost,
+    pub state: &'a P::State,
+    pub action: &'a P::Action,
+}
+
+impl<P: Problem> Child<'_, P> {
+    /// The rare calls get this copy: a reference would force every child out of the registers.
+    #[inline(always)]
+    pub fn to_owned(&self) -> Successor<P> {
+        Successor { g: self.g, state: self.state.clone(), action: self.action.clone() }
+    }
 }
 
 /// A child that is worth keeping open.
@@ -25,61 +66,83 @@ pub struct Evaluation<C> {
 }
 
 impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
-    /// Whether the bound of `action` shows that its child need not be made.
+    /// The least that a solution costs if it goes on with `action`, unless that shows that its child
+    /// need not be made.
     #[inline(always)]
-    pub fn rules_out(&mut self, parent: &Parent<P>, action: &P::Action) -> Result<bool, Halt> {
-        let bound = self.model.problem.action_bound(parent.state, action);
+    pub fn bound_action(
+        &mut self,
+        parent: &Parent<P>,
+        action: &P::Action,
+    ) -> Result<Option<P::Cost>, Halt> {
+        let bound = self.problem().action_bound(parent.state, action);
         if is_nan(bound) {
             return Err(self.meter.fail(Error::NanEstimate));
         } else if bound <= P::Cost::LEAST {
-            return Ok(false);
+            return Ok(Some(sum_at_least(parent.g, P::Cost::LEAST)));
         }
         self.meter.step()?;
-        let (f, bounds) = (sum_at_least(parent.g, bound), &mut self.bounds);
-        if f >= P::Cost::INFINITY {
-            bounds.note_infinite_sum(parent.g, bound);
-        } else if f < bounds.next_threshold && !bounds.prunes(f) {
+        let f = sum_at_least(parent.g, bound);
+        let bounds = &mut self.bounds;
+        bounds.options.note_terms(parent.g, bound);
+        if f >= bounds.next_threshold {
+            if f >= P::Cost::INFINITY {
+                bounds.note_infinite_sum(parent.g, bound);
+            }
+        } else if !bounds.prunes(f) {
             if f <= bounds.threshold {
-                return Ok(false);
+                return Ok(Some(f));
             }
             bounds.note_beyond_threshold(f);
         }
-        Ok(true)
+        Ok(None)
     }
 
-    /// The child that `action` leads to and its `g`, unless that is no step, its cost overflows, or
-    /// it is the `grandparent` again.
     #[inline(always)]
-    pub fn generate(
-        &mut self,
-        parent: &Parent<P>,
-        action: &P::Action,
-        grandparent: Option<&P::State>,
-    ) -> Result<Option<(P::State, P::Cost)>, Halt> {
-        let mut slot = None;
-        let g = self.generate_in(&mut slot, parent, action, grandparent)?.map(|(.., g)| g);
-        Ok(slot.map(|(state, _)| state).zip(g))
+    pub fn rules_out(&mut self, parent: &Parent<P>, action: &P::Action) -> Result<bool, Halt> {
+        Ok(self.bound_action(parent, action)?.is_none())
     }
 
-    /// [`generate`](Self::generate), which leaves the child in `slot` and also gives the step's
-    /// cost. Not moving a state that was just written field by field saves a tenth of the time.
+    /// The child that `action` leads to, unless that is no step, its cost overflows, or it is the
+    /// `grandparent` again. Its state stays in `slot`: not moving one that was just written field by
+    /// field saves a tenth of the time.
     #[inline(always)]
-    pub fn generate_in<'s>(
+    pub fn generate<'s>(
         &mut self,
         slot: &'s mut Option<(P::State, P::Cost)>,
         parent: &Parent<P>,
-        action: &P::Action,
+        action: &'s P::Action,
         grandparent: Option<&P::State>,
-    ) -> Result<Option<(&'s P::State, P::Cost, P::Cost)>, Halt> {
+    ) -> Result<Option<Child<'s, P>>, Halt> {
+        self.generate_noting(slot, parent, action, grandparent, None)
+    }
+
+    /// [`generate`](Self::generate), for an engine that can tell at the end whether an overflow has
+    /// hidden anything. The states that such steps lead to go into `overflowed`.
+    #[inline(always)]
+    pub fn generate_noting<'s>(
+        &mut self,
+        slot: &'s mut Option<(P::State, P::Cost)>,
+        parent: &Parent<P>,
+        action: &'s P::Action,
+        grandparent: Option<&P::State>,
+        overflowed: Option<&mut Vec<P::State>>,
+    ) -> Result<Option<Child<'s, P>>, Halt> {
         self.meter.step()?;
-        let &mut (ref state, step) = slot.insert(self.model.problem.apply(parent.state, action));
+        let &mut (ref state, step) = slot.insert(self.problem().apply(parent.state, action));
         if is_valid_step(step) {
             if Some(state) == grandparent {
                 return Ok(None);
             }
             if let Some(g) = parent.g.checked_add(step).filter(|g| *g < P::Cost::INFINITY) {
                 self.meter.count_child();
-                return Ok(Some((state, step, g)));
+                self.bounds.options.note_terms(parent.g, step);
+                return Ok(Some(Child { g, step, state, action }));
+            } else if state == parent.state {
+                return Ok(None);
+            } else if let Some(overflowed) = overflowed.filter(|_| is_beyond_all(parent.g, step)) {
+                self.meter.memory.claim(self.heap_bytes(state))?;
+                self.meter.memory.push(overflowed, state.clone())?;
+                return Ok(None);
             }
         }
         self.reject_step(parent.g, step).map(|()| None)
@@ -91,36 +154,48 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
     pub fn evaluate<'n, A: Ancestors<'n, P>>(
         &mut self,
         parent: &Parent<P>,
-        (state, action, g): (&P::State, &P::Action, P::Cost),
+        child: &Child<P>,
         ancestors: impl FnOnce() -> A,
     ) -> Result<Result<Evaluation<P::Cost>, Fate>, Halt>
     where
         'a: 'n,
     {
-        let Model { problem, heuristic } = self.model;
-        // The rare calls get copies: a reference would force every child out of the registers.
-        if problem.is_goal(state) {
-            self.reach_goal(ancestors, (state.clone(), action.clone(), g))?;
+        let problem = self.problem();
+        if problem.is_goal(child.state) {
+            self.reach_goal(ancestors, child.to_owned(), parent.f())?;
             return Ok(Err(Fate::Goal));
         }
+        let open = match self.estimate(parent, child)? {
+            Ok(open) => open,
+            Err(fate) => return Ok(Err(fate)),
+        };
+        if open.h < self.incumbent.nearest {
+            let end = child.to_owned();
+            let memory = &mut self.meter.memory;
+            self.incumbent.trace_partial_path(ancestors, end, open.h, problem, memory)?;
+        }
+        Ok(Ok(open))
+    }
+
+    /// The estimate of a child that is no goal, or why it needs no expanding.
+    #[inline(always)]
+    pub fn estimate(
+        &mut self,
+        parent: &Parent<P>,
+        &Child { g, state, .. }: &Child<P>,
+    ) -> Result<Result<Evaluation<P::Cost>, Fate>, Halt> {
         // A zero may stand for a negative estimate, and `update` would need the real one.
         let h = match parent.h > P::Cost::LEAST {
-            true => heuristic.update(parent.state, parent.h, state),
-            false => heuristic.estimate(state),
+            true => self.model.heuristic.update(parent.state, parent.h, state),
+            false => self.model.heuristic.estimate(state),
         };
         let Some(h) = clamped(h) else { return Err(self.meter.fail(Error::NanEstimate)) };
-        let mut priority = g.checked_add(h).unwrap_or(P::Cost::INFINITY);
-        if !self.bounds.is_plain(priority) {
-            priority = match self.judge(g, h) {
-                Ok(priority) => priority,
-                Err(fate) => return Ok(Err(fate)),
-            };
+        self.bounds.options.note_terms(g, h);
+        let priority = g.checked_add(h).unwrap_or(P::Cost::INFINITY);
+        if self.bounds.is_plain(priority) {
+            return Ok(Ok(Evaluation { h, priority }));
         }
-        if h < self.findings.nearest {
-            let end = (state.clone(), action.clone(), g, h);
-            self.findings.trace_partial_path(ancestors, end, &mut self.meter.memory)?;
-        }
-        Ok(Ok(Evaluation { h, priority }))
+        Ok(self.judge(g, h).map(|priority| Evaluation { h, priority }))
     }
 
     /// The priority of a child that may have to be dropped or weighted.
@@ -134,7 +209,7 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
         } else if self.bounds.prunes(f) {
             Err(Fate::Bounded)
         } else {
-            Ok(self.bounds.tolerance.priority(g, h, f))
+            Ok(self.bounds.options.priority(g, h, f))
         }
     }
 
@@ -144,4 +219,10 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
         self.bounds.note_infinite_sum(g, step);
         Ok(())
     }
+}
+
+/// Whether a sum that overflowed is above every cost that does not.
+#[inline(always)]
+fn is_beyond_all<C: Cost>(g: C, step: C) -> bool {
+    !is_gain::<C>() && step < C::INFINITY && sum_at_least(g, step) >= C::INFINITY
 }

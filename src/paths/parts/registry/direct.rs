@@ -6,7 +6,6 @@
 //! known one that comes at a `g` that no node's is above, as all do where steps cost the same.
 
 use super::NodeId;
-use crate::control::{Halt, Meter};
 use crate::model::Cost;
 use crate::util::{Memory, OutOfMemory};
 
@@ -62,6 +61,11 @@ impl<C: Cost> DirectIndex<C> {
         }
     }
 
+    /// One that turns every state away.
+    pub fn full() -> Self {
+        Self { is_full: true, ..Self::new() }
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes
     }
@@ -107,7 +111,8 @@ impl<C: Cost> DirectIndex<C> {
     #[cold]
     #[inline(never)]
     pub fn add_page(&mut self, index: usize, nodes: usize, memory: &mut Memory) -> bool {
-        let (number, before) = (index / SLOTS, memory.used());
+        let number = index / SLOTS;
+        let before = memory.used();
         let allowed = FREE_BYTES.max(nodes.saturating_mul(BYTES_PER_NODE)).min(memory.available());
         let directory =
             (number + 1).saturating_sub(self.pages.capacity()) * (size_of::<usize>() + SLOTS / 8);
@@ -145,16 +150,12 @@ impl<C: Cost> DirectIndex<C> {
             self.in_use[number * SLOTS / 64..][..SLOTS / 64].fill(0);
             self.spare.extend(self.pages[number].take());
         }
-        (self.highest_g, self.is_full) = (C::LEAST, false);
+        self.highest_g = C::LEAST;
+        self.is_full = false;
     }
 
-    /// Frees an index that is clear and not counted, as far as the limits allow.
-    pub fn free(&mut self, meter: &mut Meter) -> Result<(), Halt> {
-        while self.spare.pop().is_some() {
-            self.bytes -= size_of::<Page<C>>();
-            meter.step()?;
-        }
-        *self = Self::new();
-        Ok(())
+    /// Frees a page of an index that is done with, and says whether there was one.
+    pub fn free_page(&mut self) -> bool {
+        self.spare.pop().or_else(|| self.pages[self.numbers.pop()?].take()).is_some()
     }
 }

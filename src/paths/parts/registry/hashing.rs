@@ -1,9 +1,10 @@
 //! Finding a state by its hash: at once, or in a large search, only when its node comes up.
 
+use super::hash_index::Tag;
 use super::{Admission, Home, Node, NodeId, Registry};
 use crate::model::{Cost, Problem};
 use crate::util::platform::prefetch;
-use crate::util::{Memory, OutOfMemory, Tag};
+use crate::util::{Memory, OutOfMemory};
 
 /// Up to this many nodes, looking every child up costs next to nothing.
 const NODES_IN_CACHE: NodeId = 1 << 9;
@@ -31,7 +32,8 @@ impl<P: Problem> Registry<P> {
     #[inline(always)]
     pub(super) fn admit_by_hash(
         &mut self,
-        (state, g): (&P::State, P::Cost),
+        state: &P::State,
+        g: P::Cost,
         memory: &mut Memory,
     ) -> Result<Option<Admission>, OutOfMemory> {
         let slot = Tag::quickly(state) & self.recent.len().wrapping_sub(1);
@@ -49,7 +51,8 @@ impl<P: Problem> Registry<P> {
         let nodes = &self.nodes;
         let place =
             self.index.look_up(Tag::of(state), |id| nodes[id as usize].state == *state, memory)?;
-        let (dearer, home) = (place.known, Home::Hashed(place));
+        let dearer = place.known;
+        let home = Home::Hashed(place);
         Ok(dearer.is_none_or(|id| !self.is_as_cheap(id, g)).then_some(Admission { dearer, home }))
     }
 
@@ -67,7 +70,8 @@ impl<P: Problem> Registry<P> {
         if self.is_superseded(id) || id < self.delayed_from {
             return Ok(!self.is_superseded(id));
         }
-        let (nodes, Node { state, g, .. }) = (&self.nodes, &self.nodes[id as usize]);
+        let nodes = &self.nodes;
+        let Node { state, g, .. } = &self.nodes[id as usize];
         let is_match = |id| nodes[id as usize].state == *state;
         let place = self.index.look_up(Tag::of(state), is_match, memory)?;
         if let Some(known) = place.known.filter(|&known| self.is_as_cheap(known, *g)) {

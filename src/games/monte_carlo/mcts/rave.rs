@@ -1,0 +1,94 @@
+//! Rapid action value estimation (RAVE): a move gets credit for every playout in which its side
+//! made it at any later time (*all moves as first*). That says much of a move long before it is
+//! tried. An edge keeps the sum of those results as its prior, and their number as its tally.
+
+use std::hash::Hash;
+
+use crate::games::monte_carlo::tree::{Edge, EdgeId, SearchTree, Turn};
+use crate::games::parts::move_key::MoveKey;
+use crate::util::{Memory, OutOfMemory};
+
+const SLOTS: usize = 1 << 12;
+
+/// The visits at which a move's own mean counts as much as its RAVE mean, at the most.
+const EQUIVALENCE: f64 = 1000.0;
+
+/// Each move counts as if it also had so many playouts at the value of its position.
+const PRIOR_VISITS: f64 = 8.0;
+
+/// Beyond this a float no longer counts by ones.
+const MAX_TALLY: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+
+/// A move's RAVE mean and its own, mixed by Gelly and Silver's schedule.
+#[inline(always)]
+pub fn value<Move>(edge: &Edge<Move>, of_position: f64) -> f64 {
+    let rave_visits = f64::from(edge.tally) + PRIOR_VISITS;
+    let own_weight = f64::from(edge.visits) * (1.0 + rave_visits * (1.0 / EQUIVALENCE));
+    (edge.prior + PRIOR_VISITS * of_position + own_weight * edge.value) / (rave_visits + own_weight)
+}
+
+/// The moves of the present simulation: a hash set that is emptied by a new stamp.
+pub struct Played {
+    slots: Vec<(MoveKey, u32)>,
+    stamp: u32,
+    room: usize,
+}
+
+impl Played {
+    /// Where memory is short, the set is smaller, and sees less of a long playout.
+    pub fn new(memory: &mut Memory) -> Result<Self, OutOfMemory> {
+        let affordable = memory.available() / 2 / size_of::<(MoveKey, u32)>();
+        let count = SLOTS.min(1 << affordable.max(2).ilog2());
+        let mut slots = memory.allocate(count)?;
+        slots.resize(count, (MoveKey::NONE, 0));
+        Ok(Self { slots, stamp: 0, room: 0 })
+    }
+
+    pub fn clear(&mut self) {
+        self.stamp = self.stamp.wrapping_add(1);
+        self.room = self.slots.len() / 2;
+        if self.stamp == 0 {
+            self.slots.fill((MoveKey::NONE, 0));
+            self.stamp = 1;
+        }
+    }
+
+    #[inline(always)]
+    fn slot(&self, key: MoveKey) -> usize {
+        let mut slot = key.place_among(self.slots.len());
+        while (self.slots[slot].1 == self.stamp) & (self.slots[slot].0 != key) {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        slot
+    }
+
+    /// The end of a very long playout is left out.
+    #[inline(always)]
+    pub fn insert(&mut self, key: MoveKey) {
+        if let Some(room) = self.room.checked_sub(1) {
+            let slot = self.slot(key);
+            self.slots[slot] = (key, self.stamp);
+            self.room = room;
+        }
+    }
+
+    /// Credits `result` to each move along `path` that its side made from there on.
+    pub fn back_up<Move: Hash>(
+        &mut self,
+        tree: &mut SearchTree<Move>,
+        path: &[EdgeId],
+        result: f64,
+    ) {
+        for pair in path.windows(2).rev() {
+            let node = tree[pair[0]].node;
+            let Turn::Of(mover) = tree.node(node).turn else { continue };
+            self.insert(MoveKey::of(&tree[pair[1]].mv, mover));
+            for edge in tree.edges_mut(node) {
+                let is_played = self.slots[self.slot(MoveKey::of(&edge.mv, mover))].1 == self.stamp;
+                let credit = f32::from(is_played & (edge.tally < MAX_TALLY));
+                edge.tally += credit;
+                edge.prior += f64::from(credit) * result;
+            }
+        }
+    }
+}

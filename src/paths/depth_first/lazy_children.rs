@@ -1,0 +1,101 @@
+//! Depth-first branch-and-bound that builds a child only when its turn comes.
+
+use std::cmp::Ordering::Equal;
+
+use super::recursion::{Frame, Recursion, for_each_subtree};
+use super::stack::StackNode;
+use super::worker::Worker;
+use crate::control::Halt;
+use crate::model::{Heuristic, Problem};
+use crate::paths::parts::{Fate, Parent, Search};
+
+/// So few actions are put in order as they come.
+const FEW: usize = 24;
+
+/// An action, and the least that a solution through it costs.
+struct Offer<P: Problem> {
+    f: P::Cost,
+    action: P::Action,
+}
+
+pub fn lazy_branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<P, H>,
+    worker: &mut Worker<P, H>,
+) -> Result<(), Halt> {
+    let mut offers = Vec::new();
+    let end = for_each_subtree(search, worker, |search, recursion, top| {
+        branch(search, recursion, &mut offers, &top.frame, top.previous, top.g, top.h)
+    });
+    search.meter.memory.free(offers);
+    end
+}
+
+/// The algorithm: try the actions in the order of their bounds, until one cannot beat the incumbent.
+/// `offers` has those still to try of every node above, each node's best last.
+fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<P, H>,
+    recursion: &mut Recursion<P>,
+    offers: &mut Vec<Offer<P>>,
+    node: &Frame<P>,
+    previous: &P::State,
+    g: P::Cost,
+    h: P::Cost,
+) -> Result<(), Halt> {
+    recursion.expand(search)?;
+    let parent = Parent { state: node.state, g, h };
+    let first = offers.len();
+    list_offers(search, &parent, offers)?;
+    while offers.len() > first
+        && let Some(Offer { f, action }) = offers.pop()
+        && !search.bounds.prunes(f)
+    {
+        if recursion.is_ending() {
+            let f = if f > parent.f() { f } else { parent.f() };
+            recursion.defer(search, node, StackNode::unbuilt(&parent, action, f))?;
+            continue;
+        }
+        let mut slot = None;
+        let Some(child) = search.generate(&mut slot, &parent, &action, Some(previous))? else {
+            continue;
+        };
+        match search.evaluate(&parent, &child, || recursion.ancestors(node))? {
+            Ok(open) => {
+                let below = Frame { state: child.state, above: Some((node, &action)) };
+                branch(search, recursion, offers, &below, node.state, child.g, open.h)?;
+            }
+            Err(Fate::Goal) if search.bounds.is_solved() => return Err(Halt::Done),
+            Err(_) => {}
+        }
+    }
+    offers.truncate(first);
+    Ok(())
+}
+
+/// Adds the actions that may matter: the lowest bound last, and of equal ones the first.
+#[inline(always)]
+fn list_offers<P: Problem, H: Heuristic<P::State, P::Cost>>(
+    search: &mut Search<P, H>,
+    parent: &Parent<P>,
+    offers: &mut Vec<Offer<P>>,
+) -> Result<(), Halt> {
+    let first = offers.len();
+    for action in search.problem().actions(parent.state) {
+        if let Some(f) = search.bound_action(parent, &action)? {
+            search.meter.memory.push(offers, Offer { f, action })?;
+        }
+    }
+    let own = &mut offers[first..];
+    if own.len() > FEW {
+        own.reverse();
+        own.sort_by(|a, b| b.f.partial_cmp(&a.f).unwrap_or(Equal));
+    } else {
+        for mut at in 1..own.len() {
+            while at > 0 && own[at - 1].f <= own[at].f {
+                own.swap(at - 1, at);
+                at -= 1;
+            }
+        }
+    }
+    // Code that sees a cancel may list too few actions.
+    search.meter.step()
+}
