@@ -8,7 +8,7 @@ use super::cli::Fallible;
 use super::cluster;
 
 /// Far more than any real input, and little enough to refuse at once.
-const MOST_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
 /// The bytes of a file, or of stdin for `-`.
 pub fn read_bytes(path: &Path) -> Fallible<Vec<u8>> {
@@ -17,15 +17,15 @@ pub fn read_bytes(path: &Path) -> Fallible<Vec<u8>> {
 
 fn read_here(path: &Path) -> Fallible<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut read = |source: &mut dyn Read| source.take(MOST_BYTES + 1).read_to_end(&mut bytes);
+    let mut read = |source: &mut dyn Read| source.take(MAX_BYTES + 1).read_to_end(&mut bytes);
     let (name, result) = match path.to_str() {
         Some("-") => ("the input".into(), read(&mut io::stdin())),
         _ => (path.to_string_lossy(), File::open(path).and_then(|mut file| read(&mut file))),
     };
     match result {
         Err(error) => Err(format!("cannot read {name}: {error}").into()),
-        Ok(length) if length as u64 > MOST_BYTES => {
-            Err(format!("{name} is longer than the limit of {} MiB", MOST_BYTES >> 20).into())
+        Ok(length) if length as u64 > MAX_BYTES => {
+            Err(format!("{name} is longer than the limit of {} MiB", MAX_BYTES >> 20).into())
         }
         Ok(_) => Ok(bytes),
     }

@@ -182,7 +182,7 @@ pub struct Words {
 }
 
 impl Words {
-    const MOST_LINE_BYTES: u64 = 1 << 16;
+    const MAX_LINE_BYTES: u64 = 1 << 16;
 
     /// The next word, or `None` at the end of the input.
     pub fn next(&mut self, prompt: &str) -> Fallible<Option<String>> {
@@ -218,8 +218,8 @@ impl Words {
 
     fn read_line(&mut self) -> Fallible {
         let mut line = Vec::new();
-        let length = io::stdin().lock().take(Self::MOST_LINE_BYTES).read_until(b'\n', &mut line)?;
-        if length as u64 == Self::MOST_LINE_BYTES {
+        let length = io::stdin().lock().take(Self::MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
+        if length as u64 == Self::MAX_LINE_BYTES {
             return Err(
                 format!("a line of input is longer than the limit of {length} bytes").into()
             );

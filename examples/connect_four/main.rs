@@ -41,7 +41,7 @@ struct Options {
 }
 
 /// After this many bad lines a file is surely something else.
-const MOST_ERRORS: usize = 10_000;
+const MAX_ERRORS: usize = 10_000;
 
 fn main() -> ExitCode {
     cli::main(|| {
@@ -67,8 +67,8 @@ fn solve_all(path: &Path, options: &Options) -> Fallible<Exit> {
         let moves = line.split_whitespace().next().unwrap_or_default();
         let position = match position_after(moves) {
             Ok(position) => position,
-            Err(_) if errors == MOST_ERRORS => {
-                return Err(format!("the rest was not read, after {MOST_ERRORS} bad lines").into());
+            Err(_) if errors == MAX_ERRORS => {
+                return Err(format!("the rest was not read, after {MAX_ERRORS} bad lines").into());
             }
             Err(reason) => {
                 errors += 1;

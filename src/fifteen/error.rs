@@ -1,4 +1,4 @@
-use crate::util::text::{MOST_BYTES, MOST_ERRORS, line_prefix};
+use crate::util::text::{MAX_BYTES, MAX_ERRORS, line_prefix};
 
 /// Why some tiles or some text make no board. Its message names the cause, and the line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,9 +55,9 @@ pub(super) enum Fault {
     SeveralBoards(usize),
     #[error("the line is longer than the limit of {0} bytes")]
     LineTooLong(usize),
-    #[error("the text is longer than the limit of {} MiB", MOST_BYTES >> 20)]
+    #[error("the text is longer than the limit of {} MiB", MAX_BYTES >> 20)]
     TextTooLong,
-    #[error("the rest was not read, after {MOST_ERRORS} bad boards")]
+    #[error("the rest was not read, after {MAX_ERRORS} bad boards")]
     TooManyErrors,
 }
 

@@ -12,13 +12,13 @@ use self::grid::End;
 use self::line::{Line, Row};
 use super::error::Fault;
 use super::{Board, BoardError};
-use crate::util::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines};
+use crate::util::text::{MAX_BYTES, MAX_ERRORS, decode, numbered_lines};
 
 /// Sixteen tiles and a size such as `4 x 4`.
-const MOST_WORDS_IN_A_BOARD: usize = 19;
+const MAX_WORDS_IN_A_BOARD: usize = 19;
 
 /// Enough rows of a grid to tell what is wrong with it.
-const MOST_ROWS: usize = 64;
+const MAX_ROWS: usize = 64;
 
 impl Board {
     /// Every board in `text`, which is UTF-8 or UTF-16: one a line, or grids with empty lines
@@ -33,7 +33,7 @@ impl Board {
     /// ```
     #[must_use]
     pub fn parse_many(text: impl AsRef<[u8]>) -> Vec<Result<Self, BoardError>> {
-        if text.as_ref().len() > MOST_BYTES {
+        if text.as_ref().len() > MAX_BYTES {
             return vec![Err(Fault::TextTooLong.into())];
         }
         let text = decode(text.as_ref());
@@ -48,7 +48,7 @@ impl Board {
         let (mut boards, mut errors) = (Vec::new(), 0);
         while let Some(board) = pieces.next_board() {
             errors += usize::from(board.is_err());
-            if errors > MOST_ERRORS {
+            if errors > MAX_ERRORS {
                 boards.push(Err(Fault::TooManyErrors.into()));
                 break;
             }
@@ -99,7 +99,7 @@ impl<'text, Lines: Iterator<Item = Line<'text>>> Pieces<'text, Lines> {
         let (mut rows, mut piece_ends) = (Vec::new(), Vec::new());
         while let Some(Ok(piece)) = self.peek(piece_ends.len()) {
             let words: usize = rows.iter().chain(piece).map(|row: &Row<'_>| row.cells.len()).sum();
-            if !rows.is_empty() && words > MOST_WORDS_IN_A_BOARD {
+            if !rows.is_empty() && words > MAX_WORDS_IN_A_BOARD {
                 break;
             }
             rows.extend_from_slice(piece);
@@ -154,13 +154,13 @@ impl<'text, Lines: Iterator<Item = Line<'text>>> Pieces<'text, Lines> {
             Line::Row(row) => Some(row),
             _ => None,
         };
-        rows.extend(std::iter::from_fn(&mut next_row).take(MOST_ROWS));
+        rows.extend(std::iter::from_fn(&mut next_row).take(MAX_ROWS));
         let small_boards =
             rows.chunks(1).filter(|row| grid::board_of(row, End::Front).is_ok()).count();
         if 2 * small_boards > rows.len() {
             // 2×2 boards, one a line.
             self.ready.extend(rows.into_iter().map(|row| Ok(vec![row])));
-        } else if rows.len() > MOST_ROWS {
+        } else if rows.len() > MAX_ROWS {
             let line = rows[0].line;
             let cells =
                 rows.into_iter().chain(std::iter::from_fn(next_row)).map(|row| row.cells.len());

@@ -1,5 +1,5 @@
 use super::{Mark, Shape};
-use crate::util::text::{MOST_BYTES, MOST_ERRORS, line_prefix};
+use crate::util::text::{MAX_BYTES, MAX_ERRORS, line_prefix};
 
 /// Why a shape, a move or some text makes no board. Its message names the cause, and the line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,8 +71,8 @@ pub(super) enum Fault {
     SeveralBoards(usize),
     #[error("the board's text is longer than the limit of {0} bytes")]
     BoardTooLong(usize),
-    #[error("the text is longer than the limit of {} MiB", MOST_BYTES >> 20)]
+    #[error("the text is longer than the limit of {} MiB", MAX_BYTES >> 20)]
     TextTooLong,
-    #[error("the rest was not read, after {MOST_ERRORS} bad boards")]
+    #[error("the rest was not read, after {MAX_ERRORS} bad boards")]
     TooManyErrors,
 }

@@ -7,9 +7,9 @@ use std::str::FromStr;
 
 use super::error::Fault;
 use super::{Board, BoardError, Mark, Shape};
-use crate::util::text::{MOST_BYTES, MOST_ERRORS, decode, numbered_lines, quoted};
+use crate::util::text::{MAX_BYTES, MAX_ERRORS, decode, numbered_lines, quoted};
 
-const MOST_BOARD_BYTES: usize = 4096;
+const MAX_BOARD_BYTES: usize = 4096;
 
 type Line<'text> = (usize, &'text str);
 
@@ -32,7 +32,7 @@ impl Board {
         let plain = without_punctuation(text);
         let lines =
             numbered_lines(&plain).filter(|&(_, line)| !is_comment(line) && !line.is_empty());
-        let lines: Vec<_> = lines.take(MOST_BOARD_BYTES).collect();
+        let lines: Vec<_> = lines.take(MAX_BOARD_BYTES).collect();
         Self::parse_with_shape(text, shape_and_cells(&lines, None)?.0.with_in_a_row(in_a_row)?)
     }
 
@@ -93,7 +93,7 @@ fn only_board(boards: Vec<Result<Board, BoardError>>) -> Result<Board, BoardErro
 }
 
 fn read_all(bytes: &[u8], shape: Option<Shape>) -> Vec<Result<Board, BoardError>> {
-    if bytes.len() > MOST_BYTES {
+    if bytes.len() > MAX_BYTES {
         return vec![Err(Fault::TextTooLong.into())];
     }
     let text = without_punctuation(&decode(bytes));
@@ -111,8 +111,8 @@ fn read_all(bytes: &[u8], shape: Option<Shape>) -> Vec<Result<Board, BoardError>
     let boards =
         paragraphs.flat_map(|paragraph| split_boards(paragraph, shape)).map_while(|lines| {
             let board = board_of(lines, shape).map_err(|error| error.on_line(lines[0].0));
-            errors += usize::from(board.is_err() || errors > MOST_ERRORS);
-            match errors.saturating_sub(MOST_ERRORS) {
+            errors += usize::from(board.is_err() || errors > MAX_ERRORS);
+            match errors.saturating_sub(MAX_ERRORS) {
                 0 => Some(board),
                 1 => Some(Err(Fault::TooManyErrors.into())),
                 _ => None,
@@ -144,8 +144,8 @@ fn shape_and_cells<'text>(
     lines: &[Line<'text>],
     mut shape: Option<Shape>,
 ) -> Result<(Shape, Vec<&'text str>), BoardError> {
-    if lines.iter().map(|(_, line)| line.len() + 1).sum::<usize>() > MOST_BOARD_BYTES {
-        return Err(Fault::BoardTooLong(MOST_BOARD_BYTES).into());
+    if lines.iter().map(|(_, line)| line.len() + 1).sum::<usize>() > MAX_BOARD_BYTES {
+        return Err(Fault::BoardTooLong(MAX_BOARD_BYTES).into());
     }
     let mut rows: Vec<&str> =
         split_mover(lines).1.iter().map(|&(_, line)| without_label(line)).collect();

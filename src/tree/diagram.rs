@@ -5,8 +5,8 @@ use std::fmt;
 use super::Tree;
 
 /// A label beyond these is cut, and ends in `…`.
-const MOST_LINES: usize = 64;
-const MOST_COLUMNS: usize = 200;
+const MAX_LINES: usize = 64;
+const MAX_COLUMNS: usize = 200;
 
 /// The picture of a [`Tree`], ready to be written as text, Graphviz DOT or SVG. It prints as text.
 ///
@@ -159,8 +159,8 @@ impl fmt::Display for Rendering<'_> {
 }
 
 fn lines_of(label: &str) -> Vec<String> {
-    let mut lines: Vec<_> = label.lines().take(MOST_LINES + 1).map(printable).collect();
-    if let Some(last) = lines.get_mut(MOST_LINES) {
+    let mut lines: Vec<_> = label.lines().take(MAX_LINES + 1).map(printable).collect();
+    if let Some(last) = lines.get_mut(MAX_LINES) {
         "…".clone_into(last);
     }
     lines
@@ -171,7 +171,7 @@ fn printable(text: &str) -> String {
     let mut line = String::new();
     for (column, letter) in text.chars().enumerate() {
         match letter {
-            _ if column == MOST_COLUMNS => return line + "…",
+            _ if column == MAX_COLUMNS => return line + "…",
             '\t' => line.push_str(&" ".repeat(8 - columns(&line) % 8)),
             '\0'..='\x1f'
             | '\x7f'..='\u{9f}'

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 /// The most text that a parser takes: some 400,000 boards.
-pub(crate) const MOST_BYTES: usize = 16 << 20;
+pub(crate) const MAX_BYTES: usize = 16 << 20;
 
 /// After this many bad boards a text is surely something else, and the rest goes unread.
-pub(crate) const MOST_ERRORS: usize = 10_000;
+pub(crate) const MAX_ERRORS: usize = 10_000;
 
 /// Reads UTF-8 or UTF-16. What is neither becomes U+FFFD, and so an error where it matters.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {

@@ -4,7 +4,7 @@ use crate::fifteen::BoardError;
 use crate::fifteen::error::Fault;
 use crate::util::text::quoted;
 
-const MOST_LINE_BYTES: usize = 4096;
+const MAX_LINE_BYTES: usize = 4096;
 const BARS: [char; 4] = ['|', '│', '┃', '║'];
 
 #[derive(Clone)]
@@ -30,8 +30,8 @@ pub(super) enum Line<'text> {
 impl<'text> Line<'text> {
     pub(super) fn read(number: usize, line: &'text str) -> Self {
         let text = line.split('#').next().unwrap_or_default().trim();
-        if text.len() > MOST_LINE_BYTES {
-            return Self::Bad(Fault::LineTooLong(MOST_LINE_BYTES).on_line(number));
+        if text.len() > MAX_LINE_BYTES {
+            return Self::Bad(Fault::LineTooLong(MAX_LINE_BYTES).on_line(number));
         }
         // A spreadsheet saves an empty row as its separators alone.
         if line.chars().all(|letter| letter.is_whitespace() || matches!(letter, ',' | ';')) {

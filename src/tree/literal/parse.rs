@@ -7,8 +7,8 @@ use super::{LiteralNode, LiteralTree};
 use crate::Player;
 use crate::util::text::{numbered_lines, quoted};
 
-const MOST_BYTES: usize = 1 << 20;
-const MOST_NESTING: usize = 1000;
+const MAX_BYTES: usize = 1 << 20;
+const MAX_NESTING: usize = 1000;
 const QUOTES: [char; 2] = ['\'', '"'];
 const EXAMPLE: &str = "write a tree like [[3,12],[2,4]], or with names like ['A',('b',3),('c',2)]";
 
@@ -40,7 +40,7 @@ impl FromStr for LiteralTree {
 
     fn from_str(text: &str) -> Result<Self, LiteralError> {
         let refuse = |place, reason: &str| Err(LiteralError { place, reason: reason.to_owned() });
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             return refuse(None, "the text is longer than the limit of 1 MiB");
         }
         let mut reader = Reader::default();
@@ -143,8 +143,8 @@ impl Reader {
                 }
                 Ok(())
             }
-            "[" | "(" if self.open.len() == MOST_NESTING => {
-                Err(format!("the nesting is deeper than the limit of {MOST_NESTING}"))
+            "[" | "(" if self.open.len() == MAX_NESTING => {
+                Err(format!("the nesting is deeper than the limit of {MAX_NESTING}"))
             }
             "[" | "(" => {
                 self.add(None);
