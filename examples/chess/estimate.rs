@@ -14,7 +14,8 @@ const FULL_PHASE: i32 = 24;
 
 /// The worth in the middle game and in the ending, by piece and by square as White sees it.
 static WORTH: [[(i32, i32); 64]; 6] = {
-    let (mut table, mut at) = ([[(0, 0); 64]; 6], 0);
+    let mut table = [[(0, 0); 64]; 6];
+    let mut at = 0;
     while at < 6 * 64 {
         table[at / 64][at % 64] = worth(Piece::ALL[at / 64], at as i32 % 8, at as i32 % 64 / 8);
         at += 1;
@@ -25,7 +26,8 @@ static WORTH: [[(i32, i32); 64]; 6] = {
 const fn worth(piece: Piece, file: i32, rank: i32) -> (i32, i32) {
     let inward = if file < 4 { file } else { 7 - file };
     let centre = inward + if rank < 4 { rank } else { 7 - rank };
-    let (is_home, is_seventh) = ((rank == 0) as i32, (rank == 6) as i32);
+    let is_home = (rank == 0) as i32;
+    let is_seventh = (rank == 6) as i32;
     match piece {
         Piece::Pawn => (95 + (rank - 1) * (1 + inward * inward), 95 + 3 * rank * rank),
         Piece::Knight => (280 + 11 * centre, 285 + 9 * centre),
@@ -37,13 +39,16 @@ const fn worth(piece: Piece, file: i32, rank: i32) -> (i32, i32) {
 }
 
 pub fn estimate(Position(board): &Position) -> i32 {
-    let (mut middle, mut ending, mut phase) = (0, 0, 0);
+    let mut middle = 0;
+    let mut ending = 0;
+    let mut phase = 0;
     for piece in Piece::ALL {
         phase += PHASE[piece as usize] * board.pieces(piece).len() as i32;
         for (color, sign) in [(Color::White, 1), (Color::Black, -1)] {
             for square in board.colored_pieces(color, piece) {
                 let worth = WORTH[piece as usize][square.relative_to(color) as usize];
-                (middle, ending) = (middle + sign * worth.0, ending + sign * worth.1);
+                middle += sign * worth.0;
+                ending += sign * worth.1;
             }
         }
     }

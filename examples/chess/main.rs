@@ -89,7 +89,8 @@ impl Engine {
             "ucinewgame" => {
                 let mut bot = self.idle_bot();
                 bot.clear();
-                (self.bot, self.game) = (Some(bot), vec![Position::default()]);
+                self.bot = Some(bot);
+                self.game = vec![Position::default()];
             }
             "position" => self.game = uci::read_position(words)?,
             "go" => self.go(words),
@@ -119,11 +120,15 @@ impl Engine {
     }
 
     fn go(&mut self, words: &[&str]) {
-        let (mut bot, game, lines) = (self.idle_bot(), self.game.clone(), self.lines);
+        let mut bot = self.idle_bot();
+        let game = self.game.clone();
+        let lines = self.lines;
         let go = Go::read(words, &game[game.len() - 1].0, complain);
-        let (token, (hold, released)) = (CancelToken::new(), mpsc::channel());
-        let (stop, hold, needs_stop) =
-            (token.clone(), go.is_infinite.then_some(hold), go.needs_stop());
+        let token = CancelToken::new();
+        let (hold, released) = mpsc::channel();
+        let stop = token.clone();
+        let hold = go.is_infinite.then_some(hold);
+        let needs_stop = go.needs_stop();
         let thread = thread::spawn(move || {
             let answer = think(&mut bot, &game, (&go, lines), &stop);
             let _ = released.recv();

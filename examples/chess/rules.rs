@@ -16,7 +16,8 @@ impl Position {
     /// The board's hash, which counts an en-passant square only if it can be used, as the
     /// repetition rule does.
     fn placement(&self) -> u64 {
-        let (board, side) = (&self.0, self.0.side_to_move());
+        let board = &self.0;
+        let side = self.0.side_to_move();
         let can_take = board.en_passant().is_some_and(|file| {
             let to = Square::new(file, Rank::Sixth.relative_to(side));
             let pawns = get_pawn_attacks(to, !side) & board.colored_pieces(side, Piece::Pawn);
@@ -90,8 +91,10 @@ impl Game for Chess {
 
     /// Captures and new queens: the largest gain first, and then the least valuable attacker.
     fn noisy_moves(&self, position: &Position) -> impl IntoIterator<Item = Move> {
-        let (board, side) = (&position.0, position.0.side_to_move());
-        let (enemies, last_rank) = (board.colors(!side), Rank::Eighth.relative_to(side).bitboard());
+        let board = &position.0;
+        let side = position.0.side_to_move();
+        let enemies = board.colors(!side);
+        let last_rank = Rank::Eighth.relative_to(side).bitboard();
         let mut moves = position
             .moves_to(|piece| if piece == Piece::Pawn { enemies | last_rank } else { enemies });
         moves.retain(|mv| mv.promotion.is_none_or(|piece| piece == Piece::Queen));

@@ -41,7 +41,8 @@ pub fn think(
     (go, lines): (&Go, usize),
     stop: &CancelToken,
 ) -> Result<String, Error> {
-    let (root, limits) = (&game[game.len() - 1], go.limits.clone().with_cancel(stop.clone()));
+    let root = &game[game.len() - 1];
+    let limits = go.limits.clone().with_cancel(stop.clone());
     if Chess.payoff(root).is_some() {
         send(format!(
             "info depth 0 score {} 0",
@@ -52,9 +53,11 @@ pub fn think(
     bot.set_history(game);
     bot.set_depth(go.depth);
     let tell = |depth: u32, rank: usize, score: Score, line: &[Move], stats: &Stats| {
-        let (nodes, time) = (stats.expanded(), stats.elapsed());
+        let nodes = stats.expanded();
+        let time = stats.elapsed();
         let speed = (nodes as f64 / time.as_secs_f64().max(1e-6)) as u64;
-        let (value, line) = (for_mover(root, score), spelt(root, line).join(" "));
+        let value = for_mover(root, score);
+        let line = spelt(root, line).join(" ");
         let unit = if score.winner().is_some() { "mate" } else { "cp" };
         let time = time.as_millis();
         send(format!(

@@ -73,9 +73,12 @@ impl Go {
     /// Reads the words after `go`. The other program waits for a move, so a bad word is passed to
     /// `complain`, and the rest still counts.
     pub fn read(words: &[&str], board: &Board, mut complain: impl FnMut(String)) -> Self {
-        let (mut go, mut words) = (Self::default(), words.iter().copied().peekable());
-        let (mut clock, mut increment, mut moves_to_go, mut move_time) =
-            (None, Duration::ZERO, 25, None);
+        let mut go = Self::default();
+        let mut words = words.iter().copied().peekable();
+        let mut clock = None;
+        let mut increment = Duration::ZERO;
+        let mut moves_to_go = 25;
+        let mut move_time = None;
         let is_white = board.side_to_move() == Color::White;
         while let Some(word) = words.next() {
             match word {
@@ -99,8 +102,8 @@ impl Go {
                     else {
                         continue;
                     };
-                    let (time, count) =
-                        (Duration::from_millis(value), value.try_into().unwrap_or(u32::MAX));
+                    let time = Duration::from_millis(value);
+                    let count = value.try_into().unwrap_or(u32::MAX);
                     match (word, is_white) {
                         ("wtime", true) | ("btime", false) => clock = Some(time),
                         ("winc", true) | ("binc", false) => increment = time,

@@ -104,7 +104,8 @@ where
         let cancel = cli::cancel_on_interrupt()?;
         let limits = limits.with_cancel(cancel.clone());
 
-        let (mut shown, mut printed): (_, Fallible) = (None, Ok(()));
+        let mut shown = None;
+        let mut printed: Fallible = Ok(());
         let mut show = |progress: &Progress<Solved<P>>| -> Fallible {
             let now = progress.solution().map(|solution| (solution.cost(), progress.lower_bound()));
             if let Some((cost, bound)) =

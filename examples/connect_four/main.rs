@@ -59,7 +59,8 @@ fn main() -> ExitCode {
 
 fn solve_all(path: &Path, options: &Options) -> Fallible<Exit> {
     let mut solver = Solver::new(ConnectFour).with_threads(options.threads);
-    let (mut worst, mut errors) = (Exit::Solved, 0);
+    let mut worst = Exit::Solved;
+    let mut errors = 0;
     let text = Some(input::read_text(path)?)
         .filter(|text| !text.trim().is_empty())
         .ok_or("there is no position in the input")?;

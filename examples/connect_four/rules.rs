@@ -24,8 +24,10 @@ const fn cells_of(column: u8) -> u64 {
 /// The cells, taken or not, that would complete a line of four with `stones`.
 fn completions(stones: u64) -> u64 {
     let along = |step: u32| {
-        let (before, after) = (stones << step, stones >> step);
-        let (two_before, two_after) = (before & before << step, after & after >> step);
+        let before = stones << step;
+        let after = stones >> step;
+        let two_before = before & before << step;
+        let two_after = after & after >> step;
         two_before & (stones << (3 * step) | after) | two_after & (stones >> (3 * step) | before)
     };
     stones << 1 & stones << 2 & stones << 3 | along(6) | along(7) | along(8)
@@ -56,7 +58,8 @@ impl Position {
     }
 
     pub fn stone_at(&self, column: u8, row: u8) -> Option<Player> {
-        let (cell, mover) = (1 << (7 * column + row), ConnectFour.to_move(self));
+        let cell = 1 << (7 * column + row);
+        let mover = ConnectFour.to_move(self);
         (self.taken & cell != 0).then_some(if self.own & cell != 0 {
             mover
         } else {
@@ -148,7 +151,8 @@ impl Game for ConnectFour {
         } else {
             (-position.margin_after(4), position.margin_after(3))
         };
-        let (worst, best) = (position.for_max(worst), position.for_max(best));
+        let worst = position.for_max(worst);
+        let best = position.for_max(best);
         worst.min(best)..=worst.max(best)
     }
 

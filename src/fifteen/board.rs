@@ -73,7 +73,8 @@ impl Board {
     }
 
     fn arranged(shape: Shape, tile_at: impl Fn(usize) -> usize) -> Self {
-        let (mut tiles, mut cells) = (0, 0);
+        let mut tiles = 0;
+        let mut cells = 0;
         for cell in 0..shape.cells() {
             tiles |= (tile_at(cell) as u64) << (4 * cell);
             cells |= (cell as u64) << (4 * tile_at(cell));
@@ -97,11 +98,15 @@ impl Board {
     #[must_use]
     pub fn snail(shape: Shape) -> Self {
         use Direction::{Down, Left, Right, Up};
-        let (mut tiles, mut cell, mut tile) = ([0; 16], 0, 1);
+        let mut tiles = [0; 16];
+        let mut cell = 0;
+        let mut tile = 1;
         for direction in [Right, Down, Left, Up].into_iter().cycle().take(shape.cells()) {
             while let Some(next) = shape.neighbour(cell, direction).filter(|&next| tiles[next] == 0)
             {
-                (tiles[cell], tile, cell) = (tile, tile + 1, next);
+                tiles[cell] = tile;
+                tile += 1;
+                cell = next;
             }
         }
         Self::arranged(shape, |cell| tiles[cell])
@@ -195,7 +200,8 @@ impl Board {
 
     #[inline(always)]
     pub(super) fn with_blank_at(&self, cell: usize) -> Self {
-        let (blank, tile) = (self.blank(), self.tile(cell) as u64);
+        let blank = self.blank();
+        let tile = self.tile(cell) as u64;
         let change = (blank ^ cell) as u64;
         let tiles = self.tiles ^ tile << (4 * cell) ^ tile << (4 * blank);
         Self { tiles, cells: self.cells ^ change ^ change << (4 * tile), shape: self.shape }

@@ -38,14 +38,13 @@ impl Board {
         }
         let text = decode(text.as_ref());
         let lines = numbered_lines(&text).map(|(number, line)| Line::read(number, line));
-        let (extra, lines) = (
-            extra_end(lines.clone()),
-            lines.filter(|line| !matches!(line, Line::Ignored)).peekable(),
-        );
+        let extra = extra_end(lines.clone());
+        let lines = lines.filter(|line| !matches!(line, Line::Ignored)).peekable();
         let mut pieces =
             Pieces { lines, extra, ready: VecDeque::new(), is_after_gap: true, has_begun: false };
 
-        let (mut boards, mut errors) = (Vec::new(), 0);
+        let mut boards = Vec::new();
+        let mut errors = 0;
         while let Some(board) = pieces.next_board() {
             errors += usize::from(board.is_err());
             if errors > MAX_ERRORS {
@@ -96,7 +95,8 @@ impl<'text, Lines: Iterator<Item = Line<'text>>> Pieces<'text, Lines> {
     /// The next piece as a board, together with as many after it as make one: a size line and its
     /// tiles, or rows with empty lines between. Two boards never make one, having two blanks.
     fn next_board(&mut self) -> Option<Result<Board, BoardError>> {
-        let (mut rows, mut piece_ends) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut piece_ends = Vec::new();
         while let Some(Ok(piece)) = self.peek(piece_ends.len()) {
             let words: usize = rows.iter().chain(piece).map(|row: &Row<'_>| row.cells.len()).sum();
             if !rows.is_empty() && words > MAX_WORDS_IN_A_BOARD {

@@ -212,7 +212,8 @@ impl Default for Board {
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (width, height) = (self.shape.width(), self.shape.height());
+        let width = self.shape.width();
+        let height = self.shape.height();
         let digits = if self.shape.cells() > 9 { 2 } else { 1 };
         let rule = format!("\n{}\n", vec!["-".repeat(digits + 2); width].join("+"));
         let (between_cells, between_rows) =

@@ -48,10 +48,12 @@ impl Game for TicTacToe {
     /// on the most and fullest lines first. An extra mark never harms its owner, so a cell on no
     /// open line is no better than any other.
     fn candidate_moves(&self, board: &Board) -> impl IntoIterator<Item = Cell> {
-        let (shape, free) = (board.shape(), board.playable_cells());
+        let shape = board.shape();
+        let free = board.playable_cells();
         let (own, other) =
             if board.to_move() == Mark::X { (board.x, board.o) } else { (board.o, board.x) };
-        let (mut weights, mut forced) = ([0_u32; 64], None);
+        let mut weights = [0_u32; 64];
+        let mut forced = None;
         for marks in [other, own] {
             for gaps in shape.lines(marks | free).map(|line| line & free) {
                 if gaps.is_power_of_two() {
@@ -62,9 +64,11 @@ impl Game for TicTacToe {
         }
 
         let weight = |index: &u8| weights[usize::from(*index)];
-        let (mut cells, mut count) = ([0; 64], 0);
+        let mut cells = [0; 64];
+        let mut count = 0;
         for index in indices(forced.unwrap_or(free)) {
-            (cells[count], count) = (index, count + 1);
+            cells[count] = index;
+            count += 1;
         }
         cells[..count].sort_unstable_by_key(|index| (Reverse(weight(index)), *index));
         let useful = cells[..count].partition_point(|index| weight(index) > 0);

@@ -161,7 +161,8 @@ fn shape_and_cells<'text>(
 
 fn board_of(lines: &[Line<'_>], shape: Option<Shape>) -> Result<Board, BoardError> {
     let (shape, cells) = shape_and_cells(lines, shape)?;
-    let (mut x, mut o) = (0, 0);
+    let mut x = 0;
+    let mut o = 0;
     for (index, cell) in cells.into_iter().enumerate() {
         match cell {
             "X" | "x" => x |= 1 << index,

@@ -94,7 +94,8 @@ impl Shape {
     #[inline]
     pub(super) fn line_starts(self, cells: u64) -> [(usize, u64); 4] {
         let width = self.width();
-        let (not_first, not_last) = (!FIRST_COLUMN[width], !(FIRST_COLUMN[width] << (width - 1)));
+        let not_first = !FIRST_COLUMN[width];
+        let not_last = !(FIRST_COLUMN[width] << (width - 1));
         let directions =
             [(1, not_last), (width, u64::MAX), (width + 1, not_last), (width - 1, not_first)];
         // A line of one cell has no direction, and must not count four times.

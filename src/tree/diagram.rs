@@ -90,7 +90,8 @@ impl Diagram {
         mut step_label: impl FnMut(&Step) -> String,
         describe: impl Fn(&Note, &mut dyn FnMut(&Step) -> String) -> (Card, Option<Card>),
     ) -> Self {
-        let (mut cards, mut extras) = (Vec::new(), Vec::new());
+        let mut cards = Vec::new();
+        let mut extras = Vec::new();
         for node in &tree.nodes {
             let (mut card, last) = describe(&node.note, &mut step_label);
             card.label = lines_of(&state_label(&node.state));
@@ -103,7 +104,8 @@ impl Diagram {
                     card.edge.clear();
                 }
             }
-            (card.is_chosen, card.children) = (node.is_chosen, node.children.clone());
+            card.is_chosen = node.is_chosen;
+            card.children = node.children.clone();
             let left_out = vec![format!("{} more", node.left_out), "not shown".to_owned()];
             let left_out =
                 (node.left_out > 0).then(|| Card::new(left_out, Outline::Square, Look::Dropped));
@@ -117,7 +119,8 @@ impl Diagram {
 
         let mut legend: Vec<String> = legend.iter().map(|&line| line.to_owned()).collect();
         if tree.left_out > 0 {
-            let (shown, left_out) = (tree.nodes.len(), tree.left_out);
+            let shown = tree.nodes.len();
+            let left_out = tree.left_out;
             legend.push(format!(
                 "Shown: {shown} nodes. Left out by the recording's caps: {left_out} nodes."
             ));

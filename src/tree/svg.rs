@@ -29,8 +29,8 @@ pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Resul
     let text_width = LETTER * widest(legend).max(columns(title)) as i64;
     let (frames, tree_width) = frames(cards, text_width);
     let legend_top = frames.iter().map(|frame| frame.y + frame.height).max().unwrap_or(0) + LINE;
-    let (width, height) =
-        (tree_width.max(text_width) + 2 * MARGIN, legend_top + LINE * legend.len() as i64 + MARGIN);
+    let width = tree_width.max(text_width) + 2 * MARGIN;
+    let height = legend_top + LINE * legend.len() as i64 + MARGIN;
 
     write!(
         f,
@@ -75,7 +75,8 @@ fn frames(cards: &[Card], text_width: i64) -> (Vec<Frame>, i64) {
     let total =
         centres.iter().zip(&room).map(|(centre, room)| centre + room / 2).max().unwrap_or(0);
 
-    let (mut levels, mut tops) = (vec![0; cards.len()], vec![0; cards.len() + 1]);
+    let mut levels = vec![0; cards.len()];
+    let mut tops = vec![0; cards.len() + 1];
     for (index, card) in cards.iter().enumerate() {
         card.children.iter().for_each(|&child| levels[child] = levels[index] + 1);
         tops[levels[index] + 1] = tops[levels[index] + 1].max(height(card) + DROP);
@@ -94,13 +95,15 @@ fn frames(cards: &[Card], text_width: i64) -> (Vec<Frame>, i64) {
 }
 
 fn stroke(card: &Card) -> String {
-    let ((ink, pen), dashes) =
-        (card.pen(), if card.look == Look::Dropped { r#" stroke-dasharray="4 3""# } else { "" });
+    let (ink, pen) = card.pen();
+    let dashes = if card.look == Look::Dropped { r#" stroke-dasharray="4 3""# } else { "" };
     format!(r#"stroke="{ink}" stroke-width="{pen}"{dashes}"#)
 }
 
 fn write_edge(f: &mut fmt::Formatter<'_>, from: Frame, card: &Card, to: Frame) -> fmt::Result {
-    let (x, y, rail) = (from.x, from.y + from.height, to.y - STEM);
+    let x = from.x;
+    let y = from.y + from.height;
+    let rail = to.y - STEM;
     writeln!(f, r#"<path d="M{x} {y}V{rail}H{}V{}" fill="none" {}/>"#, to.x, to.y, stroke(card))?;
     write_text(f, (to.x + 5, rail + 5), "", &card.edge)
 }
@@ -110,8 +113,9 @@ fn write_card(
     card: &Card,
     Frame { x, y, width, height }: Frame,
 ) -> fmt::Result {
-    let (left, radius, fill) =
-        (x - width / 2, if card.outline == Outline::Round { 14 } else { 0 }, card.fill());
+    let left = x - width / 2;
+    let radius = if card.outline == Outline::Round { 14 } else { 0 };
+    let fill = card.fill();
     writeln!(
         f,
         r#"<rect x="{left}" y="{y}" width="{width}" height="{height}" rx="{radius}" fill="{fill}" {}/>"#,

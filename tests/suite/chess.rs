@@ -53,7 +53,8 @@ fn share_of_mates(
     mut engine: AlphaBeta<Chess, impl Heuristic<Position, i32>>,
     limits: &Limits,
 ) -> f64 {
-    let (mut proved, mut all) = (0, 0);
+    let mut proved = 0;
+    let mut all = 0;
     for (file, distances) in
         [("chess/matetrack_1to5.epd", 1..=3), ("chess/matedtrack_1to4.epd", -2..=-1)]
     {
@@ -66,7 +67,8 @@ fn share_of_mates(
                 let (winner, plies) =
                     if mate > 0 { (mover, 2 * mate - 1) } else { (mover.opponent(), -2 * mate) };
                 let decision = engine.search(&position, limits).unwrap();
-                let (score, plies) = (decision.score(), plies as u32);
+                let score = decision.score();
+                let plies = plies as u32;
                 let is_true = |found| score.winner() == Some(winner) && found >= plies;
                 assert!(score.plies().is_none_or(is_true), "{words:?}");
                 if decision.is_exact() {

@@ -160,7 +160,8 @@ struct Position {
 
 fn show<G: OnPage>(game: G, history: &[usize]) -> Answer {
     let state = replay(game, history)?;
-    let (payoff, moves) = (game.payoff(&state), game.legal_moves(&state));
+    let payoff = game.payoff(&state);
+    let moves = game.legal_moves(&state);
     let winner = |payoff: i32| mark(if payoff > 0 { Player::Max } else { Player::Min });
     answer(Position {
         columns: G::COLUMNS,

@@ -113,14 +113,17 @@ fn pattern_database(goal: Board, progress: &Function) -> Result<PatternDatabase,
 
 /// The parity argument, with this board's numbers.
 pub fn why_unsolvable(board: Board, goal: Board) -> String {
-    let (mut tiles, mut swaps) = (board.tiles().collect::<Vec<_>>(), 0_u32);
+    let mut tiles = board.tiles().collect::<Vec<_>>();
+    let mut swaps = 0_u32;
     for cell in 0..tiles.len() {
         while let Some(home) = goal.cell_of(tiles[cell]).filter(|&home| home != cell) {
             tiles.swap(cell, home);
             swaps += 1;
         }
     }
-    let (from, to, width) = (board.blank(), goal.blank(), board.shape().width());
+    let from = board.blank();
+    let to = goal.blank();
+    let width = board.shape().width();
     let steps = (from / width).abs_diff(to / width) + (from % width).abs_diff(to % width);
     format!(
         "This board is unsolvable, like half of all boards. Each move swaps two cells and takes the \

@@ -79,7 +79,8 @@ fn summary<State, Move>(
     tree: &Tree<State, Move, GameNote<Move>>,
 ) -> String {
     let nodes = counted(decision.stats().generated(), "node");
-    let (alpha, beta) = (tree.cuts(Cut::Alpha), tree.cuts(Cut::Beta));
+    let alpha = tree.cuts(Cut::Alpha);
+    let beta = tree.cuts(Cut::Beta);
     let result = match decision.stopped() {
         Some(StopReason::Memory) => "The tree is too deep for a browser's stack.".to_owned(),
         Some(_) => format!("Stopped after {nodes}."),

@@ -41,7 +41,8 @@ fn after_size(
     rows: &[Row<'_>],
     extra: End,
 ) -> Result<Board, BoardError> {
-    let (text, found) = (quoted(size_row.text), rows.iter().map(|row| row.cells.len()).sum());
+    let text = quoted(size_row.text);
+    let found = rows.iter().map(|row| row.cells.len()).sum();
     if let ((first, Some(second)), [_]) = (size, rows)
         && first != second
         && first.checked_mul(second) == Some(found)
@@ -49,7 +50,8 @@ fn after_size(
         return Err(Fault::AmbiguousSize(text).on_line(size_row.line));
     }
     let board = tiles_only(rows, extra)?;
-    let (width, height) = (board.shape().width(), board.shape().height());
+    let width = board.shape().width();
+    let height = board.shape().height();
     let fits = match size {
         (first, Some(second)) => [(width, height), (height, width)].contains(&(first, second)),
         (number, None) => (number, number) == (width, height) || number == width * height,
@@ -94,7 +96,8 @@ fn without_extras<'a, 'text>(
     let is_edge = |end: for<'c> fn(&'c [&'text str]) -> Option<&'c &'text str>| {
         usize::from(rows.len() > 1 && rows.iter().all(|row| end(&row.cells) == Some(&"")))
     };
-    let (left, right) = (is_edge(<[_]>::first), is_edge(<[_]>::last));
+    let left = is_edge(<[_]>::first);
+    let right = is_edge(<[_]>::last);
     let inner =
         |row: &'a Row<'text>| row.cells.get(left..row.cells.len() - right).unwrap_or_default();
     let mut rows: Vec<_> = rows.iter().map(|row| (row, inner(row))).collect();
@@ -135,7 +138,8 @@ fn number_in(cell: &str) -> Option<u8> {
 }
 
 fn shape_of(rows: &[(&Row<'_>, &[&str])], numbers: &[u8]) -> Result<Shape, BoardError> {
-    let (found, first_line) = (numbers.len(), rows.first().map_or(0, |(row, _)| row.line));
+    let found = numbers.len();
+    let first_line = rows.first().map_or(0, |(row, _)| row.line);
     let (width, height) = if rows.len() > 1 {
         let rows_of_width =
             |width: &usize| rows.iter().filter(|(_, cells)| cells.len() == *width).count();

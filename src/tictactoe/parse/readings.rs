@@ -79,7 +79,8 @@ fn readings<'text>(rows: &[&'text str], has_signs: bool) -> Vec<Grid<'text>> {
 
     let letters =
         |row: &'text str| row.split_inclusive(|_| true).map(str::trim).collect::<Vec<_>>();
-    let (as_written, trimmed) = (each_row(&letters), each_row(&|row| letters(row.trim())));
+    let as_written = each_row(&letters);
+    let trimmed = each_row(&|row| letters(row.trim()));
     let words = each_row(&|row| row.split_whitespace().collect());
     let is_spaced = words.iter().any(|row| row.len() > 1);
     let are_cells = words.iter().flatten().all(|word| is_one_cell(word));
@@ -100,7 +101,8 @@ fn readings<'text>(rows: &[&'text str], has_signs: bool) -> Vec<Grid<'text>> {
 }
 
 fn shape_of(grid: &Grid<'_>, expected: Option<Shape>) -> Result<Shape, BoardError> {
-    let (width, height) = (grid.first().ok_or(Fault::NoBoard)?.len(), grid.len());
+    let width = grid.first().ok_or(Fault::NoBoard)?.len();
+    let height = grid.len();
     if let Some(row) = grid.iter().position(|row| row.len() != width) {
         return Err(
             Fault::RaggedRow { row: row + 1, found: grid[row].len(), expected: width }.into()

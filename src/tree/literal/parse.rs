@@ -167,7 +167,8 @@ impl Reader {
             && let Some((value, children @ 1, Some(_))) = above.last_mut()
             && let Some((leaf, ..)) = below.pop_if(|child| child.0.is_some() && child.2.is_none())
         {
-            (*value, *children) = (leaf, 0);
+            *value = leaf;
+            *children = 0;
         }
     }
 

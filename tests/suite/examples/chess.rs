@@ -70,7 +70,8 @@ fn a_bad_line_is_reported_and_the_engine_goes_on() {
 #[test]
 fn an_infinite_search_answers_only_after_stop() {
     let mut engine = spawn("chess", &[]);
-    let (mut input, output) = (engine.stdin.take().unwrap(), engine.stdout.take().unwrap());
+    let mut input = engine.stdin.take().unwrap();
+    let output = engine.stdout.take().unwrap();
     let mut lines = BufReader::new(output).lines().map(Result::unwrap);
     let mut until = |command: &str, phrase: &str| {
         writeln!(input, "{command}").unwrap();

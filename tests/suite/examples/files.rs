@@ -21,10 +21,8 @@ fn prune_reads_leaves_names_and_lisp() {
 
 #[test]
 fn fifteen_reads_a_goal_after_its_start() {
-    let (pair, flags) = (
-        "1 2 3\n4 5 6\n7 0 8\n\n1 2 3\n4 0 6\n7 5 8\n",
-        ["--file", "-", "--heuristic", "manhattan"],
-    );
+    let pair = "1 2 3\n4 5 6\n7 0 8\n\n1 2 3\n4 0 6\n7 5 8\n";
+    let flags = ["--file", "-", "--heuristic", "manhattan"];
     run("fifteen", &flags, pair).says(0, &["--goal second"]);
     let second = [&flags[..], &["--goal", "second", "--json"]].concat();
     let by_flag = run("fifteen", &["123/456/708", "--goal", "123/406/758", "--json"], "").json();

@@ -27,7 +27,8 @@ fn the_built_in_instances_close_in_on_the_optimum() {
                 .says(code, &[status])
                 .json()
                 .remove(0);
-            let (best, bound) = (line[best].as_f64().unwrap(), line[bound].as_f64().unwrap());
+            let best = line[best].as_f64().unwrap();
+            let bound = line[bound].as_f64().unwrap();
             assert!(
                 (best.min(bound)..=best.max(bound)).contains(&optimum)
                     && (code == 1 || (best - bound).abs() <= 0.1 * best)

@@ -70,7 +70,8 @@ fn ctrl_c_tells_the_bound() {
     );
     write!(child.stdin.take().unwrap(), "0123\n{KORF_1}").unwrap();
     // Once the first board is answered, the handler is in place.
-    let (mut out, mut text) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    let mut out = BufReader::new(child.stdout.take().unwrap());
+    let mut text = String::new();
     out.read_line(&mut text).unwrap();
     assert!(
         std::process::Command::new("sh")

@@ -50,7 +50,8 @@ fn every_engine_is_right_on_every_position() {
         .iter()
         .map(|(cells, &result)| (board(str::from_utf8(cells).unwrap()), result))
         .collect();
-    let (mut reused, mut solver) = (AlphaBeta::new(TicTacToe, OpenLines), Solver::new(TicTacToe));
+    let mut reused = AlphaBeta::new(TicTacToe, OpenLines);
+    let mut solver = Solver::new(TicTacToe);
     for (board, &result) in &truth {
         let expected =
             (result.signum(), (result != 0).then_some(100 - result.unsigned_abs()), true);
@@ -131,7 +132,8 @@ fn empty(width: usize, height: usize, in_a_row: usize) -> Board {
 
 #[test]
 fn larger_boards_have_the_published_results() {
-    let (wins, draw) = (Outcome::Win(Player::Max), Outcome::Draw);
+    let wins = Outcome::Win(Player::Max);
+    let draw = Outcome::Draw;
     for (board, outcome) in [
         (empty(4, 3, 3), wins),
         (empty(4, 4, 3), wins),
