@@ -1,29 +1,10 @@
-use crate::util::text::{MAX_BYTES, MAX_ERRORS, line_prefix};
+use crate::util::text::{TextFault, board_error, counted};
 
-/// Why some tiles or some text make no board. Its message names the cause, and the line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}{fault}", line_prefix(.line))]
-pub struct BoardError {
-    line: Option<usize>,
-    fault: Fault,
-}
-
-impl BoardError {
+board_error! {
+    /// Why some tiles or some text make no board. Its message names the cause, and the line.
+    BoardError,
     /// The line of the text, from 1, if the error is about one.
-    #[must_use]
-    pub fn line(&self) -> Option<usize> {
-        self.line
-    }
-
-    pub(super) fn on_line(self, line: usize) -> Self {
-        Self { line: Some(line), ..self }
-    }
-}
-
-impl From<Fault> for BoardError {
-    fn from(fault: Fault) -> Self {
-        Self { line: None, fault }
-    }
+    line
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,7 +13,7 @@ pub(super) enum Fault {
     TooManyCells(usize),
     #[error("a board needs at least 2 columns and 2 rows, but this is {width}x{height}")]
     TooThin { width: usize, height: usize },
-    #[error("the shape has {cells} cells, but there are {found} tiles")]
+    #[error("the shape has {cells} cells, but the board has {}", counted(*.found, "tile"))]
     WrongCount { cells: usize, found: usize },
     #[error("{} appears twice, and {} is missing", tile_name(*.tile), tile_name(*.missing))]
     Duplicate { tile: u8, missing: u8 },
@@ -40,25 +21,20 @@ pub(super) enum Fault {
     OutOfRange { tile: String, cells: usize },
     #[error("{0} is not a tile: write a number, or 0 for the blank")]
     NotATile(String),
-    #[error("the row {row} has {found} tiles, but the other rows have {expected}")]
+    #[error("the row {row} has {}, but the other rows have {expected}", counted(*.found, "tile"))]
     RaggedRow { row: String, found: usize, expected: usize },
-    #[error("{found} tiles do not make a square{}; for another shape, split the rows with `/`",
+    #[error("{} not make a square{}; for another shape, split the rows with `/`",
+        if *.found == 1 { "1 tile does".to_owned() } else { format!("{} tiles do", .found) },
         .missing.map_or_else(String::new, |tile| format!(" ({} is missing)", tile_name(tile))))]
     NotSquare { found: usize, missing: Option<u8> },
-    #[error("the size {size} does not fit the {found} tiles after it")]
+    #[error("the size {size} does not fit the {} after it", counted(*.found, "tile"))]
     WrongSize { size: String, found: usize },
     #[error("the size {0} does not say which number is the width; split the rows with `/`")]
     AmbiguousSize(String),
-    #[error("there is no board in the text")]
-    NoBoard,
-    #[error("the text holds {0} boards where one was expected")]
-    SeveralBoards(usize),
     #[error("the line is longer than the limit of {0} bytes")]
     LineTooLong(usize),
-    #[error("the text is longer than the limit of {} MiB", MAX_BYTES >> 20)]
-    TextTooLong,
-    #[error("the rest was not read, after {MAX_ERRORS} bad boards")]
-    TooManyErrors,
+    #[error(transparent)]
+    Text(TextFault),
 }
 
 impl Fault {

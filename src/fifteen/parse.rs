@@ -12,7 +12,7 @@ use self::grid::End;
 use self::line::{Line, Row};
 use super::error::Fault;
 use super::{Board, BoardError};
-use crate::util::text::{MAX_BYTES, MAX_ERRORS, decode, numbered_lines};
+use crate::util::text::{collect_boards, decode, numbered_lines, only_board};
 
 /// Sixteen tiles and a size such as `4 x 4`.
 const MAX_WORDS_IN_A_BOARD: usize = 19;
@@ -21,8 +21,10 @@ const MAX_WORDS_IN_A_BOARD: usize = 19;
 const MAX_ROWS: usize = 64;
 
 impl Board {
-    /// Every board in `text`, which is UTF-8 or UTF-16: one a line, or grids with empty lines
-    /// between. A bad board gives an error in its place, and the others are still read.
+    /// Every board in `text`, which is UTF-8, or UTF-16 with a byte-order mark: one a line, or
+    /// grids with empty lines between.
+    ///
+    /// A bad board gives an error in its place, and the others are still read.
     ///
     /// ```
     /// use spielbaum::fifteen::Board;
@@ -33,27 +35,17 @@ impl Board {
     /// ```
     #[must_use]
     pub fn parse_many(text: impl AsRef<[u8]>) -> Vec<Result<Self, BoardError>> {
-        if text.as_ref().len() > MAX_BYTES {
-            return vec![Err(Fault::TextTooLong.into())];
-        }
-        let text = decode(text.as_ref());
+        let text = match decode(text.as_ref()) {
+            Ok(text) => text,
+            Err(fault) => return vec![Err(fault.into())],
+        };
         let lines = numbered_lines(&text).map(|(number, line)| Line::read(number, line));
         let extra = extra_end(lines.clone());
         let lines = lines.filter(|line| !matches!(line, Line::Ignored)).peekable();
         let mut pieces =
             Pieces { lines, extra, ready: VecDeque::new(), is_after_gap: true, has_begun: false };
 
-        let mut boards = Vec::new();
-        let mut errors = 0;
-        while let Some(board) = pieces.next_board() {
-            errors += usize::from(board.is_err());
-            if errors > MAX_ERRORS {
-                boards.push(Err(Fault::TooManyErrors.into()));
-                break;
-            }
-            boards.push(board);
-        }
-        boards
+        collect_boards(std::iter::from_fn(|| pieces.next_board()))
     }
 }
 
@@ -62,11 +54,7 @@ impl FromStr for Board {
     type Err = BoardError;
 
     fn from_str(text: &str) -> Result<Self, BoardError> {
-        match Self::parse_many(text).into_iter().collect::<Result<Vec<_>, _>>()?[..] {
-            [board] => Ok(board),
-            [] => Err(Fault::NoBoard.into()),
-            ref several => Err(Fault::SeveralBoards(several.len()).into()),
-        }
+        only_board(Self::parse_many(text))
     }
 }
 

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::error::Fault;
 use super::{Board, BoardError, Mark, Shape};
-use crate::util::text::{MAX_BYTES, MAX_ERRORS, decode, numbered_lines, quoted};
+use crate::util::text::{collect_boards, decode, numbered_lines, only_board, quoted};
 
 const MAX_BOARD_BYTES: usize = 4096;
 
@@ -36,8 +36,10 @@ impl Board {
         Self::parse_with_shape(text, shape_and_cells(&lines, None)?.0.with_in_a_row(in_a_row)?)
     }
 
-    /// Every board in `text`, which is UTF-8 or UTF-16: one a line, or grids with empty lines
-    /// between. Lines that begin with `#` are comments. A bad board gives an error in its place,
+    /// Every board in `text`, which is UTF-8, or UTF-16 with a byte-order mark: one a line, or
+    /// grids with empty lines between.
+    ///
+    /// Lines that begin with `#` are comments. A bad board gives an error in its place,
     /// and the others are still read.
     #[must_use]
     pub fn parse_many(text: impl AsRef<[u8]>) -> Vec<Result<Self, BoardError>> {
@@ -84,19 +86,12 @@ fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with('#')
 }
 
-fn only_board(boards: Vec<Result<Board, BoardError>>) -> Result<Board, BoardError> {
-    match boards.into_iter().collect::<Result<Vec<_>, _>>()?[..] {
-        [board] => Ok(board),
-        [] => Err(Fault::NoBoard.into()),
-        ref several => Err(Fault::SeveralBoards(several.len()).into()),
-    }
-}
-
 fn read_all(bytes: &[u8], shape: Option<Shape>) -> Vec<Result<Board, BoardError>> {
-    if bytes.len() > MAX_BYTES {
-        return vec![Err(Fault::TextTooLong.into())];
-    }
-    let text = without_punctuation(&decode(bytes));
+    let text = match decode(bytes) {
+        Ok(text) => text,
+        Err(fault) => return vec![Err(fault.into())],
+    };
+    let text = without_punctuation(&text);
     let lines: Vec<Line<'_>> =
         numbered_lines(&text).filter(|&(_, line)| !is_comment(line)).collect();
     // A line of spaces can be a row, or a whole board, unless empty cells are written otherwise.
@@ -106,19 +101,11 @@ fn read_all(bytes: &[u8], shape: Option<Shape>) -> Vec<Result<Board, BoardError>
             || (spaces_are_gaps && line.trim().is_empty() && !matches!(line.len(), 3 | 9))
     };
 
-    let mut errors = 0;
     let paragraphs = lines.split(is_gap).filter(|paragraph| !paragraph.is_empty());
-    let boards =
-        paragraphs.flat_map(|paragraph| split_boards(paragraph, shape)).map_while(|lines| {
-            let board = board_of(lines, shape).map_err(|error| error.on_line(lines[0].0));
-            errors += usize::from(board.is_err() || errors > MAX_ERRORS);
-            match errors.saturating_sub(MAX_ERRORS) {
-                0 => Some(board),
-                1 => Some(Err(Fault::TooManyErrors.into())),
-                _ => None,
-            }
-        });
-    boards.collect()
+    let boards = paragraphs.flat_map(|paragraph| split_boards(paragraph, shape));
+    collect_boards(
+        boards.map(|lines| board_of(lines, shape).map_err(|error| error.on_line(lines[0].0))),
+    )
 }
 
 /// A paragraph is one board, unless some of its lines are boards by themselves.

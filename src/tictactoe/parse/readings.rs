@@ -5,6 +5,7 @@
 
 use crate::tictactoe::error::Fault;
 use crate::tictactoe::{BoardError, Shape};
+use crate::util::text::TextFault;
 
 /// Rows of cells. A space that is a cell has become an empty string.
 type Grid<'text> = Vec<Vec<&'text str>>;
@@ -44,7 +45,7 @@ pub(super) fn cells_of<'text>(
     let square = fitting.iter().position(|(shape, _)| shape.width() == shape.height());
     match fitting.len() {
         // The likeliest reading has the most telling error.
-        0 => Err(shaped.filter_map(Result::err).next().unwrap_or(Fault::NoBoard.into())),
+        0 => Err(shaped.filter_map(Result::err).next().unwrap_or(TextFault::NoBoard.into())),
         2.. if expected.is_none() && square.is_none() && !has_signs => Err(Fault::Ambiguous.into()),
         _ => Ok(fitting.swap_remove(if has_signs { 0 } else { square.unwrap_or(0) })),
     }
@@ -101,7 +102,7 @@ fn readings<'text>(rows: &[&'text str], has_signs: bool) -> Vec<Grid<'text>> {
 }
 
 fn shape_of(grid: &Grid<'_>, expected: Option<Shape>) -> Result<Shape, BoardError> {
-    let width = grid.first().ok_or(Fault::NoBoard)?.len();
+    let width = grid.first().ok_or(TextFault::NoBoard)?.len();
     let height = grid.len();
     if let Some(row) = grid.iter().position(|row| row.len() != width) {
         return Err(
@@ -118,7 +119,7 @@ fn shape_of(grid: &Grid<'_>, expected: Option<Shape>) -> Result<Shape, BoardErro
         None if height == 1 && width >= 9 && width.isqrt().pow(2) == width => {
             Shape::new(width.isqrt(), width.isqrt())
         }
-        None if height == 1 => Err(Fault::NotSquare(width).into()),
+        None if height == 1 => Err(Fault::NotSquare { found: width }.into()),
         // A board that has lost a row must not pass for a smaller one.
         None if width.min(height) < 3 => Err(Fault::TooSmallToGuess(width, height).into()),
         None => Shape::new(width, height),

@@ -70,17 +70,19 @@ fn every_ordinary_form_gives_the_clean_board() {
     for form in forms {
         assert_eq!(form.parse(), Ok(expected), "{form:?}");
     }
-    for (mark, unit) in [
-        ("\u{feff}", u16::to_le_bytes as fn(u16) -> [u8; 2]),
-        ("\u{feff}", u16::to_be_bytes),
-        ("", u16::to_le_bytes),
-    ] {
-        assert_eq!(
-            Board::parse_many(
-                format!("{mark}{GRID}").encode_utf16().flat_map(unit).collect::<Vec<_>>()
-            ),
-            [Ok(expected)]
-        );
+}
+
+#[test]
+fn utf_16_needs_its_byte_order_mark() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let read =
+            |text: &str| Board::parse_many(text.encode_utf16().flat_map(unit).collect::<Vec<_>>());
+        assert_eq!(read(&format!("\u{feff}{GRID}")), [Ok(board(CLEAN))]);
+        for text in [GRID, CLEAN] {
+            let boards = read(text);
+            assert!(boards.iter().all(Result::is_err));
+            assert_eq!(boards[0].as_ref().unwrap_err().line(), Some(1));
+        }
     }
 }
 
@@ -128,6 +130,8 @@ fn a_bad_board_is_refused_with_the_cause() {
             &five_by_five.chunks(5).map(|row| row.join(" ") + "\n").collect::<String>(),
             "25 cells, above the limit of 16",
         ),
+        ("1 2 3/4/6 7 0", "has 1 tile, but"),
+        ("1", "1 tile does not make a square"),
         ("1/2/0", "at least 2 columns"),
         ("", "no board"),
         ("banana", "`banana` is not a tile"),
@@ -193,9 +197,27 @@ proptest! {
     }
 
     #[test]
-    fn whatever_is_read_is_a_real_board(text in "[0-4 _x/;|,\n\\[\\]#é│-]{0,24}") {
+    fn whatever_is_read_is_a_real_board(text in damaged_boards()) {
         for board in Board::parse_many(&text).into_iter().flatten() {
-            prop_assert_eq!(Board::new(board.shape(), &board.tiles().collect::<Vec<_>>()), Ok(board));
+            let mut tiles: Vec<_> = board.tiles().map(usize::from).collect();
+            tiles.sort_unstable();
+            let cells = board.shape().width() * board.shape().height();
+            prop_assert_eq!(tiles, (0..cells).collect::<Vec<_>>());
         }
     }
+}
+
+/// Boards of every shape with up to two words replaced, since random text is almost never a board.
+fn damaged_boards() -> impl Strategy<Value = String> {
+    let slip = (any::<prop::sample::Index>(), "1?[0-9]|[0-9a-f _x/;|,\n\\[\\]#é│-]{0,3}");
+    let parts = (2..=8_usize, 2..=8_usize, any::<u64>(), prop::collection::vec(slip, 0..=2));
+    parts.prop_map(|(width, height, seed, slips)| {
+        let goal = Board::blank_last(Shape::new(width, height.min(16 / width)).unwrap());
+        let mut words: Vec<_> =
+            Board::random(goal, seed).tiles().map(|tile| tile.to_string()).collect();
+        for (place, word) in slips {
+            *place.get_mut(&mut words) = word;
+        }
+        words.chunks(width).map(|row| row.join(" ") + "\n").collect()
+    })
 }

@@ -91,6 +91,9 @@ fn a_bad_board_is_refused_with_the_cause() {
         ("XO..X...", "8 cells do not make a square"),
         ("X       ", "8 cells do not make a square"),
         ("XO./.X/...", "row 2 has 2 cells"),
+        ("XO./X/...", "row 2 has 1 cell,"),
+        ("X", "1 cell does not"),
+        ("XOO......", "X has 1 mark and"),
         ("XO./.X.", "name its size"),
         ("XO..Z....", "cell 5 is `Z`"),
         ("XO..4....", "cell 5 is `4`"),
@@ -104,6 +107,20 @@ fn a_bad_board_is_refused_with_the_cause() {
     assert!(board("X........").play(1).unwrap_err().to_string().contains("taken"));
     assert!(board("XXXOO....").play(9).unwrap_err().to_string().contains("over"));
     assert!(Shape::default().with_in_a_row(4).is_err() && Shape::new(0, 3).is_err());
+}
+
+#[test]
+fn utf_16_needs_its_byte_order_mark() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let read =
+            |text: &str| Board::parse_many(text.encode_utf16().flat_map(unit).collect::<Vec<_>>());
+        assert_eq!(read("\u{feff}X..\n.O.\n...\n"), [Ok(board("X...O...."))]);
+        for text in ["X..\n.O.\n...\n", "X...O...."] {
+            let boards = read(text);
+            assert!(boards.iter().all(Result::is_err));
+            assert_eq!(boards[0].as_ref().unwrap_err().line(), Some(1));
+        }
+    }
 }
 
 #[test]
