@@ -21,9 +21,9 @@ use spielbaum::{AlphaBeta, Game, Solver};
 struct Options {
     /// Solve a position a line, from a file or from stdin for `-`, and print `moves score`.
     ///
-    /// A position is the columns played, from 1 to 7; anything after the first word is ignored.
-    /// The score is for the side to move: 0 for a draw, else 22 minus the winner's stones, and
-    /// negative for a loss.
+    /// A position is the columns played, from 1 to 7; anything after the first word is ignored,
+    /// and `#` starts a comment. The score is for the side to move: 0 for a draw, else 22 minus the
+    /// winner's stones, and negative for a loss.
     #[arg(long, value_name = "FILE")]
     solve: Option<PathBuf>,
 
@@ -61,11 +61,14 @@ fn solve_all(path: &Path, options: &Options) -> Fallible<Exit> {
     let mut solver = Solver::new(ConnectFour).with_threads(options.threads);
     let mut worst = Exit::Solved;
     let mut errors = 0;
-    let text = Some(input::read_text(path)?)
-        .filter(|text| !text.trim().is_empty())
-        .ok_or("there is no position in the input")?;
-    for (number, line) in input::numbered_lines(&text) {
-        let moves = line.split_whitespace().next().unwrap_or_default();
+    let text = input::read_text(path)?;
+    let first_words = input::numbered_lines(&text).filter_map(|(number, line)| {
+        Some((number, line.split('#').next()?.split_whitespace().next()?))
+    });
+    if first_words.clone().next().is_none() {
+        return Err("there is no position in the input".into());
+    }
+    for (number, moves) in first_words {
         let position = match position_after(moves) {
             Ok(position) => position,
             Err(_) if errors == MAX_ERRORS => {

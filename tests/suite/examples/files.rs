@@ -107,4 +107,13 @@ fn knapsack_reads_decimals_and_a_header_on_two_lines() {
 #[test]
 fn no_position_to_solve_is_an_error() {
     run("connect_four", &["--solve", "-"], "\n").says(2, &["no position"]);
+    run("connect_four", &["--solve", "-"], "# nothing\n").says(2, &["no position"]);
+}
+
+#[test]
+fn connect_four_skips_comments() {
+    let solve = |text| run("connect_four", &["--solve", "-"], text);
+    let text = "# two boards\n112233# a win\n  #4444\n1122334 # over\n";
+    assert_eq!(solve(text).says(0, &[]).out, "112233 18\n1122334 -18\n");
+    solve("# one board\n8\n").says(2, &["line 2"]);
 }
