@@ -4,9 +4,14 @@ use std::error::Error;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
 use std::time::{Duration, SystemTime};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 use spielbaum::{CancelToken, Limits, Status};
 
 use super::cluster;
@@ -94,17 +99,24 @@ pub fn time_limit(time: Option<Duration>) -> Limits {
     time.map_or(Limits::none(), |time| Limits::none().with_time(time))
 }
 
-/// A token that the first Ctrl-C cancels; the second ends the program. Call it once the input is
-/// read, so that Ctrl-C still breaks off a wait for input.
+/// A token that the first Ctrl-C cancels; the second ends the program. SIGTERM cancels it too, since
+/// `mpirun` passes Ctrl-C on as that. Call it once the input is read, so that Ctrl-C still breaks
+/// off a wait for input.
 pub fn cancel_on_interrupt() -> Fallible<CancelToken> {
     let token = CancelToken::new();
-    let handlers_token = token.clone();
-    ctrlc::set_handler(move || {
-        if handlers_token.is_cancelled() {
-            std::process::exit(130);
+    let was_signalled = Arc::new(AtomicBool::new(false));
+    flag::register_conditional_shutdown(SIGINT, 130, was_signalled.clone())?;
+    for signal in [SIGINT, SIGTERM] {
+        flag::register(signal, was_signalled.clone())?;
+    }
+    // A flag is all that a handler can safely set on every platform, so a thread passes it on.
+    let watchers_token = token.clone();
+    thread::spawn(move || {
+        while !was_signalled.load(Relaxed) {
+            thread::sleep(Duration::from_millis(20));
         }
-        handlers_token.cancel();
-    })?;
+        watchers_token.cancel();
+    });
     Ok(token)
 }
 

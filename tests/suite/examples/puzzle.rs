@@ -62,7 +62,13 @@ fn what_was_proved_is_told() {
 
 #[test]
 #[cfg(unix)]
-fn ctrl_c_tells_the_bound() {
+fn ctrl_c_and_sigterm_tell_the_bound() {
+    stop_with("INT");
+    stop_with("TERM");
+}
+
+#[cfg(unix)]
+fn stop_with(signal: &str) {
     use std::io::{BufRead, BufReader, Read, Write};
     let mut child = super::spawn(
         "fifteen",
@@ -75,7 +81,7 @@ fn ctrl_c_tells_the_bound() {
     out.read_line(&mut text).unwrap();
     assert!(
         std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
+            .args(["-c", &format!("kill -{signal} {}", child.id())])
             .status()
             .unwrap()
             .success()
