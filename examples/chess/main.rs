@@ -5,19 +5,21 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod estimate;
+mod options;
 mod rules;
 mod think;
 mod uci;
 
 use std::io::BufRead as _;
 use std::sync::mpsc;
-use std::thread::{self, JoinHandle};
+use std::thread;
 
 use clap::Parser;
 use common::input::quoted;
+use options::Options;
 use rules::Position;
 use spielbaum::CancelToken;
-use think::{Bot, send, think};
+use think::{Bot, Question, send, think};
 use uci::Go;
 
 /// A chess engine that speaks UCI on stdin and stdout.
@@ -26,133 +28,152 @@ use uci::Go;
 /// type `position startpos moves e2e4`, then `go movetime 1000`, and at last `quit`.
 #[derive(Parser)]
 #[command(name = "chess")]
-struct Options {}
-
-/// Each option's name, default and greatest value. The least is 1.
-const OPTIONS: [(&str, usize, usize); 3] =
-    [("Hash", 64, 65_536), ("Threads", 1, 1024), ("MultiPV", 1, 256)];
+struct Flags {}
 
 fn main() {
-    Options::parse();
-    let mut engine = Engine { bot: None, search: None, game: vec![Position::default()], lines: 1 };
+    Flags::parse();
+    // The bot has a thread of its own, so that `stop`, `isready` and `quit` are always heard.
+    let (jobs, queue) = mpsc::channel::<Job>();
+    let worker = thread::spawn(|| queue.into_iter().fold(think::bot(), |bot, job| job(bot)));
+    let mut engine = Engine {
+        jobs,
+        searches: Vec::new(),
+        game: Some(vec![Position::default()]),
+        options: Options::default(),
+        is_debugging: false,
+    };
     for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
         match line.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
             ["quit", ..] => {
-                engine.stop();
+                engine.stop_if(|_| true);
                 break;
             }
             [command, ref words @ ..] => engine.obey(command, words).unwrap_or_else(complain),
             [] => {}
         }
     }
-    engine.idle_bot();
+    engine.stop_if(Go::needs_stop);
+    drop(engine);
+    // A panic has printed its own message.
+    let _ = worker.join();
 }
 
 fn complain(reason: String) {
     send(format!("info string error: {reason}"));
 }
 
+type Job = Box<dyn FnOnce(Bot) -> Bot + Send>;
+
 struct Engine {
-    /// `None` while a search has it.
-    bot: Option<Bot>,
-    search: Option<Search>,
-    game: Vec<Position>,
-    lines: usize,
+    jobs: mpsc::Sender<Job>,
+    /// Those that may be running or waiting for their turn, the latest last.
+    searches: Vec<Search>,
+    /// `None` after a refused `position`, since a move for the board before would be illegal.
+    game: Option<Vec<Position>>,
+    options: Options,
+    is_debugging: bool,
 }
 
-/// A search runs on a thread of its own, so that `stop` and `isready` are heard meanwhile.
 struct Search {
-    thread: JoinHandle<Bot>,
+    question: Question,
     token: CancelToken,
-    /// Dropping this lets a search that has ended send its move.
+    /// While this exists, a search that has ended keeps its move back. A message discards the move.
     hold: Option<mpsc::Sender<()>>,
-    needs_stop: bool,
 }
 
 impl Engine {
     fn obey(&mut self, command: &str, words: &[&str]) -> Result<(), String> {
         match command {
             "uci" => {
-                send(concat!(
-                    "id name spielbaum ",
-                    env!("CARGO_PKG_VERSION"),
-                    "\nid author the spielbaum project"
-                ));
-                for (name, default, max) in OPTIONS {
-                    send(format!("option name {name} type spin default {default} min 1 max {max}"));
-                }
+                send(concat!("id name spielbaum ", env!("CARGO_PKG_VERSION")));
+                send("id author the spielbaum project");
+                Options::announce();
                 send("uciok");
             }
             "isready" => send("readyok"),
             "setoption" => self.set_option(words)?,
             "ucinewgame" => {
-                let mut bot = self.idle_bot();
-                bot.clear();
-                self.bot = Some(bot);
-                self.game = vec![Position::default()];
+                self.game = Some(vec![Position::default()]);
+                self.enqueue(|mut bot| {
+                    bot.clear();
+                    bot
+                });
             }
-            "position" => self.game = uci::read_position(words)?,
+            "position" => {
+                self.game = None;
+                self.game = Some(uci::read_position(words)?);
+            }
             "go" => self.go(words),
-            "stop" | "ponderhit" => self.stop(),
-            "debug" | "register" => {}
+            "ponderhit" => self.ponderhit(),
+            "stop" => self.stop_if(|_| true),
+            "debug" => self.is_debugging = words == ["on"],
+            "register" => {}
             _ => return Err(format!("{} is not a UCI command", quoted(command))),
         }
         Ok(())
     }
 
     fn set_option(&mut self, words: &[&str]) -> Result<(), String> {
-        let ["name", name, "value", value] = *words else {
-            return Err("an option is set as in `setoption name Hash value 64`".to_owned());
-        };
-        let known = OPTIONS.into_iter().find(|(known, ..)| known.eq_ignore_ascii_case(name));
-        let (name, _, max) = known.ok_or_else(|| format!("there is no option {}", quoted(name)))?;
-        let value = Some(uci::number(name, value)?).filter(|value| (1..=max).contains(value));
-        let value: usize = value.ok_or_else(|| format!("{name} needs a number from 1 to {max}"))?;
-        match name {
-            "Hash" => {
-                self.bot = Some(self.idle_bot().with_table_size(value.saturating_mul(1 << 20)))
-            }
-            "Threads" => self.bot = Some(self.idle_bot().with_threads(value)),
-            _ => self.lines = value,
+        let old = self.options;
+        self.options.set(words)?;
+        let new = self.options;
+        if new.table_mebibytes != old.table_mebibytes || new.threads != old.threads {
+            self.enqueue(move |bot| think::sized(bot, &new));
         }
         Ok(())
     }
 
     fn go(&mut self, words: &[&str]) {
-        let mut bot = self.idle_bot();
-        let game = self.game.clone();
-        let lines = self.lines;
-        let go = Go::read(words, &game[game.len() - 1].0, complain);
+        let root = self.game.as_ref().and_then(|game| game.last()).cloned().unwrap_or_default();
+        let go = Go::read(words, &root.0, &self.options, complain);
+        if let Some(time) = go.max_time.filter(|_| self.is_debugging) {
+            send(format!("info string at most {} ms for this move", time.as_millis()));
+        }
+        self.start(Question { game: self.game.clone(), go, options: self.options });
+    }
+
+    /// The clock starts now, so the search starts again with its limits. The bot's table takes it
+    /// quickly back to the depth that pondering had reached.
+    fn ponderhit(&mut self) {
+        if let Some(mut search) = self.searches.pop_if(|search| search.question.go.is_pondering) {
+            let _ = search.hold.map(|hold| hold.send(()));
+            search.token.cancel();
+            search.question.go.is_pondering = false;
+            self.start(search.question);
+        }
+    }
+
+    fn start(&mut self, question: Question) {
         let token = CancelToken::new();
         let (hold, released) = mpsc::channel();
-        let stop = token.clone();
-        let hold = go.is_infinite.then_some(hold);
-        let needs_stop = go.needs_stop();
-        let thread = thread::spawn(move || {
-            let answer = think(&mut bot, &game, (&go, lines), &stop);
-            let _ = released.recv();
-            send(
-                answer.unwrap_or_else(|error| format!("info string error: {error}\nbestmove 0000")),
-            );
+        let hold = question.go.holds_its_move().then_some(hold);
+        let search = Search { question: question.clone(), token: token.clone(), hold };
+        self.enqueue(move |mut bot| {
+            let answer = think(&mut bot, &question, &token).unwrap_or_else(|error| {
+                complain(error.to_string());
+                think::NO_MOVE.to_owned()
+            });
+            if released.recv().is_err() {
+                send(answer);
+            }
+            // This marks the search as one that can be forgotten.
+            token.cancel();
             bot
         });
-        self.search = Some(Search { thread, token, hold, needs_stop });
+        self.searches.push(search);
     }
 
-    fn stop(&mut self) {
-        if let Some(search) = &mut self.search {
+    /// The job waits for the searches that end by themselves, and stops any other.
+    fn enqueue(&mut self, job: impl FnOnce(Bot) -> Bot + Send + 'static) {
+        self.stop_if(Go::needs_stop);
+        self.searches.retain(|search| !search.token.is_cancelled());
+        self.jobs.send(Box::new(job)).expect("the bot's thread should outlive the input");
+    }
+
+    fn stop_if(&mut self, is_meant: impl Fn(&Go) -> bool) {
+        for search in self.searches.extract_if(.., |search| is_meant(&search.question.go)) {
             search.token.cancel();
-            search.hold = None;
         }
-    }
-
-    /// Waits for a search that ends by itself, and stops any other.
-    fn idle_bot(&mut self) -> Bot {
-        if self.search.as_ref().is_some_and(|search| search.needs_stop) {
-            self.stop();
-        }
-        let returned = self.search.take().and_then(|search| search.thread.join().ok());
-        returned.or(self.bot.take()).unwrap_or_else(think::bot)
     }
 }

@@ -4,9 +4,10 @@ use std::io::Write as _;
 
 use cozy_chess::Move;
 use cozy_chess::util::display_uci_move;
-use spielbaum::{AlphaBeta, CancelToken, Error, Game, Score, Stats};
+use spielbaum::{AlphaBeta, CancelToken, Error, Game, Limits, Score, Stats};
 
 use crate::estimate::{FUTILITY_MARGIN, estimate};
+use crate::options::Options;
 use crate::rules::{Chess, Position};
 use crate::uci::Go;
 
@@ -29,29 +30,54 @@ pub fn bot() -> Bot {
         .with_futility_margin(FUTILITY_MARGIN)
 }
 
+/// Selective search can overlook a mate for many plies, so `go mate` tries every move.
+fn mate_finder() -> Bot {
+    AlphaBeta::new(Chess, Estimate).with_quiescence(16).with_repetition_limit(3)
+}
+
+pub fn sized(bot: Bot, options: &Options) -> Bot {
+    bot.with_table_size(options.table_mebibytes.saturating_mul(1 << 20))
+        .with_threads(options.threads)
+}
+
+pub const NO_MOVE: &str = "bestmove 0000";
+
+/// All that one search is told.
+#[derive(Clone)]
+pub struct Question {
+    /// Every position so far, if there is a board.
+    pub game: Option<Vec<Position>>,
+    pub go: Go,
+    pub options: Options,
+}
+
 /// If the other program has gone, the end of its input follows, and that ends this one.
 pub fn send(line: impl std::fmt::Display) {
     let _ = writeln!(std::io::stdout(), "{line}");
 }
 
-/// Searches the last position of `game` for so many `lines`, and gives the `bestmove` to send.
-pub fn think(
-    bot: &mut Bot,
-    game: &[Position],
-    (go, lines): (&Go, usize),
-    stop: &CancelToken,
-) -> Result<String, Error> {
+/// Searches the last position of the game, and gives the `bestmove` to send.
+pub fn think(bot: &mut Bot, question: &Question, stop: &CancelToken) -> Result<String, Error> {
+    let Question { game: Some(game), go, options } = question else {
+        send("info string there is no board, since the last `position` was refused");
+        return Ok(NO_MOVE.to_owned());
+    };
     let root = &game[game.len() - 1];
-    let limits = go.limits.clone().with_cancel(stop.clone());
+    // Pondering is on the opponent's time.
+    let limits = if go.is_pondering { Limits::none() } else { go.limits.clone() };
+    let limits = limits.with_cancel(stop.clone());
     if Chess.payoff(root).is_some() {
         send(format!(
             "info depth 0 score {} 0",
             if Chess.is_threatened(root) { "mate" } else { "cp" }
         ));
-        return Ok("bestmove 0000".to_owned());
+        return Ok(NO_MOVE.to_owned());
     }
+    let bot = if go.mate.is_some() { &mut sized(mate_finder(), options) } else { bot };
     bot.set_history(game);
-    bot.set_depth(go.depth);
+    // A mate in n moves takes 2n - 1 plies.
+    let mate_depth = go.mate.map(|moves| moves.max(1).saturating_mul(2) - 1);
+    bot.set_depth(go.depth.into_iter().chain(mate_depth).min());
     let tell = |depth: u32, rank: usize, score: Score, line: &[Move], stats: &Stats| {
         let nodes = stats.expanded();
         let time = stats.elapsed();
@@ -60,22 +86,24 @@ pub fn think(
         let line = spelt(root, line).join(" ");
         let unit = if score.winner().is_some() { "mate" } else { "cp" };
         let time = time.as_millis();
+        // The estimate is not calibrated to chances, so only a mate has them.
+        let wdl = match score.winner().filter(|_| options.shows_wdl) {
+            Some(_) if value > 0 => " wdl 1000 0 0",
+            Some(_) => " wdl 0 0 1000",
+            None => "",
+        };
         send(format!(
-            "info depth {depth} multipv {rank} score {unit} {value} nodes {nodes} nps {speed} time {time} pv {line}"
+            "info depth {depth} multipv {rank} score {unit} {value}{wdl} nodes {nodes} nps {speed} time {time} pv {line}"
         ));
-        if score.winner().is_some()
-            && go.mate.is_some_and(|moves| (1..=i64::from(moves)).contains(&value))
-        {
-            stop.cancel();
-        }
     };
 
-    let line = if lines > 1 {
-        let analysis = bot.analyse_best_with(root, lines, go.moves.as_deref(), &limits, |now| {
-            for (rank, scored) in (1..).zip(now.moves()).filter(|_| now.is_improvement()) {
-                tell(now.depth(), rank, scored.score(), scored.line(), now.stats());
-            }
-        })?;
+    let line = if options.lines > 1 {
+        let analysis =
+            bot.analyse_best_with(root, options.lines, go.moves.as_deref(), &limits, |now| {
+                for (rank, scored) in (1..).zip(now.moves()).filter(|_| now.is_improvement()) {
+                    tell(now.depth(), rank, scored.score(), scored.line(), now.stats());
+                }
+            })?;
         analysis.best().map_or(Vec::new(), |best| best.line().to_vec())
     } else {
         let progress = |now: &spielbaum::Progress<spielbaum::Decision<Move>>| {

@@ -4,19 +4,19 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use cozy_chess::util::parse_uci_move;
-use cozy_chess::{Board, Color, Move};
+use cozy_chess::{Board, Color, Move, Piece, Square};
 use spielbaum::{Game, Limits};
 
 use crate::common::input::quoted;
+use crate::options::Options;
 use crate::rules::{Chess, Position};
-
-/// What a move loses on its way to the other program's clock.
-const OVERHEAD: Duration = Duration::from_millis(20);
 
 /// The words after `position`. Gives every position of the game, the present one last.
 pub fn read_position(words: &[&str]) -> Result<Vec<Position>, String> {
-    let mut parts = words.splitn(2, |word| *word == "moves");
-    let start = match parts.next().unwrap_or_default() {
+    // The word may also stand in the comment of an EPD operation, which ends with `;`.
+    let moves_at = words.iter().rposition(|word| *word == "moves" || word.ends_with(';'));
+    let moves_at = moves_at.filter(|&at| words[at] == "moves").unwrap_or(words.len());
+    let start = match &words[..moves_at] {
         ["startpos"] => Board::default(),
         ["fen", fields @ ..] => read_fen(fields)?,
         _ => {
@@ -27,7 +27,7 @@ pub fn read_position(words: &[&str]) -> Result<Vec<Position>, String> {
         }
     };
     let mut game = vec![Position(start)];
-    for word in parts.next().unwrap_or_default() {
+    for word in words.iter().skip(moves_at + 1) {
         let last = &game[game.len() - 1];
         game.push(Chess.play(last, &read_move(&last.0, word)?));
     }
@@ -38,12 +38,53 @@ pub fn read_position(words: &[&str]) -> Result<Vec<Position>, String> {
     Ok(game)
 }
 
-/// Collections of problems leave the two counters out, or have values that the board does not take.
+/// A FEN or an EPD line. Collections of problems and board editors leave the counters out, append
+/// operations, and keep rights that the pieces have lost. None of that makes the board unclear.
 fn read_fen(fields: &[&str]) -> Result<Board, String> {
-    let (board, counters) = fields.split_at(fields.len().min(4));
-    let clock = counters.first().map_or(Ok(0), |word| number::<u32>("the halfmove clock", word))?;
-    Board::from_fen(&format!("{} {} 1", board.join(" "), clock.min(100)), false)
-        .map_err(|error| format!("{} is not a position: {error}", quoted(&fields.join(" "))))
+    let refuse =
+        |reason: &str| format!("{} is not a position: {reason}", quoted(&fields.join(" ")));
+    let fields: Vec<_> = fields.iter().map(|field| field.trim_end_matches(';')).collect();
+    let [pieces, side, castling, en_passant, ref rest @ ..] = fields[..] else {
+        return Err(refuse("it needs the pieces, the side to move, castling and en passant"));
+    };
+    let clock = match rest.first() {
+        Some(word) if word.starts_with(|letter: char| !letter.is_alphabetic()) => {
+            number::<u32>("the halfmove clock", word)?.min(100)
+        }
+        _ => 0,
+    };
+    let board_with = |castling: &str, en_passant: &str| {
+        Board::from_fen(&format!("{pieces} {side} {castling} {en_passant} {clock} 1"), false)
+            .map_err(|error| refuse(&error.to_string()))
+    };
+    let bare = board_with("-", "-")?;
+    if !castling.chars().all(|right| "KQkq-".contains(right)) {
+        return Err(refuse("the castling rights must be among KQkq, or -"));
+    }
+    if en_passant != "-" && en_passant.parse::<Square>().is_err() {
+        return Err(refuse("the en passant field must be a square, or -"));
+    }
+    let castling = rights_left(&bare, castling);
+    board_with(&castling, en_passant).or_else(|_| board_with(&castling, "-"))
+}
+
+/// Those of the `claimed` castling rights whose king and rook are at home, as a field of a FEN.
+fn rights_left(board: &Board, claimed: &str) -> String {
+    let mut rights = String::new();
+    for (right, color, corner) in [
+        ('K', Color::White, Square::H1),
+        ('Q', Color::White, Square::A1),
+        ('k', Color::Black, Square::H8),
+        ('q', Color::Black, Square::A8),
+    ] {
+        if claimed.contains(right)
+            && board.king(color) == Square::E1.relative_to(color)
+            && board.colored_pieces(color, Piece::Rook).has(corner)
+        {
+            rights.push(right);
+        }
+    }
+    if rights.is_empty() { "-".to_owned() } else { rights }
 }
 
 /// UCI castles by moving the king two squares, where `cozy-chess` moves it onto the rook.
@@ -58,21 +99,30 @@ pub fn number<T: FromStr>(name: &str, word: &str) -> Result<T, String> {
 }
 
 /// A `go` command.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Go {
     pub limits: Limits,
+    /// The time limit among `limits`.
+    pub max_time: Option<Duration>,
     pub depth: Option<u32>,
-    /// Stop at a mate in so many moves.
+    /// Look for a mate in so many moves.
     pub mate: Option<u32>,
     pub moves: Option<Vec<Move>>,
     /// No `bestmove` may be sent before `stop`.
     pub is_infinite: bool,
+    /// Until `ponderhit`, `limits` do not count and no `bestmove` may be sent.
+    pub is_pondering: bool,
 }
 
 impl Go {
     /// Reads the words after `go`. The other program waits for a move, so a bad word is passed to
     /// `complain`, and the rest still counts.
-    pub fn read(words: &[&str], board: &Board, mut complain: impl FnMut(String)) -> Self {
+    pub fn read(
+        words: &[&str],
+        board: &Board,
+        options: &Options,
+        mut complain: impl FnMut(String),
+    ) -> Self {
         let mut go = Self::default();
         let mut words = words.iter().copied().peekable();
         let mut clock = None;
@@ -82,7 +132,8 @@ impl Go {
         let is_white = board.side_to_move() == Color::White;
         while let Some(word) = words.next() {
             match word {
-                "infinite" | "ponder" => go.is_infinite = true,
+                "infinite" => go.is_infinite = true,
+                "ponder" => go.is_pondering = true,
                 "searchmoves" => {
                     while let Some(word) =
                         words.next_if(|word| word.contains(|c: char| c.is_ascii_digit()))
@@ -118,20 +169,31 @@ impl Go {
                 _ => complain(format!("`go` does not take {}", quoted(word))),
             }
         }
-        if let Some(time) = move_time {
-            go.limits = go.limits.with_time(time);
+        if move_time.is_some() {
+            go.max_time = move_time;
         } else if let Some(clock) = clock {
             // Aim at an even share, allow three times that, and never use most of what is left.
-            let most = clock.saturating_sub(OVERHEAD).max(clock / 4) / 4 * 3;
-            let share = (clock / moves_to_go + increment / 4 * 3).min(most);
-            go.limits = go.limits.with_soft_time(share).with_time((3 * share).min(most));
+            let overhead = Duration::from_millis(options.overhead);
+            let most = clock.saturating_sub(overhead).max(clock / 4) / 4 * 3;
+            let share = clock / moves_to_go + increment / 4 * 3;
+            // Pondering wins time back, so a bot that may ponder can spend a quarter more.
+            let share = if options.may_ponder { share / 4 * 5 } else { share }.min(most);
+            go.limits = go.limits.with_soft_time(share);
+            go.max_time = Some((3 * share).min(most));
+        }
+        if let Some(time) = go.max_time {
+            go.limits = go.limits.with_time(time);
         }
         go
     }
 
+    pub fn holds_its_move(&self) -> bool {
+        self.is_infinite || self.is_pondering
+    }
+
     /// Whether only `stop` is sure to end it.
     pub fn needs_stop(&self) -> bool {
-        self.is_infinite
+        self.holds_its_move()
             || (self.limits == Limits::none() && self.depth.is_none() && self.mate.is_none())
     }
 }

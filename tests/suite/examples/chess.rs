@@ -1,6 +1,7 @@
 //! The chess engine, driven over UCI.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout};
 
 use super::{run, spawn};
 
@@ -57,29 +58,140 @@ fn a_bad_line_is_reported_and_the_engine_goes_on() {
         "position startpos moves é2é4",
         "position fen 8/8/8/8/8/8/8/8 w - - 0 1",
         "position",
+        "position fen 4k3/8/8/8/8/8/8/4K3 w X - 0 1",
+        "position fen 4k3/8/8/8/8/8/8/4K3 w - z9 0 1",
         "setoption name Hash value lots",
         "setoption name Threads value 0",
         "setoption name Colour value 1",
-        "go depth x nodes 5",
+        "setoption name Ponder value perhaps",
+        "position startpos moves e2e4\ngo depth x nodes 5",
     ];
-    let output = answers(&format!("position startpos moves e2e4\n{}\n", lines.join("\n")));
+    let output = answers(&format!("{}\n", lines.join("\n")));
     assert_eq!(output.matches("info string error").count(), lines.len(), "{output}");
-    assert!(best_move(&output).contains(['7', '8']), "Black is still to move");
+    assert!(best_move(&output).contains(['7', '8']), "Black is to move");
+}
+
+#[test]
+fn stale_rights_are_dropped_and_operations_ignored() {
+    for rest in [
+        "KQkq - 0 1",
+        "- e6 0 1",
+        "- e3",
+        "- - bm Rd8#;",
+        "- -;",
+        "- - c0 \"1 moves on\"; id \"a\";",
+    ] {
+        let output =
+            answers(&format!("position fen 6k1/5ppp/8/8/8/8/8/3R2K1 w {rest}\ngo depth 2\n"));
+        assert!(best_move(&output) == "d1d8" && !output.contains("error"), "{rest}: {output}");
+    }
+    for (fen, mv, is_legal) in [
+        ("4k3/8/8/8/8/8/8/4K2R w KQkq -", "e1g1", true),
+        ("4k3/8/8/8/8/8/8/R3K2R w Qk -", "e1g1", false),
+        ("4k3/8/8/8/8/8/8/3K3R w K -", "d1h1", false),
+        ("4k3/8/8/3pP3/8/8/8/4K3 w KQ d6 bm exd6;", "e5d6", true),
+    ] {
+        let output = answers(&format!("position fen {fen} moves {mv}\n"));
+        assert_eq!(output.is_empty(), is_legal, "{fen}: {output}");
+    }
+}
+
+#[test]
+fn a_refused_board_gets_no_move() {
+    for bad in ["fen 8/8/8/8/8/8/8/8 w - - 0 1", "startpos moves e2e5"] {
+        let output = answers(&format!("position startpos\nposition {bad}\ngo depth 1\n"));
+        assert_eq!(best_move(&output), "0000");
+    }
+}
+
+#[test]
+fn go_mate_ends_with_or_without_a_mate() {
+    let none = answers("position startpos\ngo mate 1\n");
+    assert!(!none.contains("score mate") && best_move(&none).len() == 4, "{none}");
+    // Morphy's problem, whose quiet key leaves Black in zugzwang.
+    let zugzwang = "position fen kbK5/pp6/1P6/8/8/8/8/R7 w - -\ngo mate 2\n";
+    let found = answers(&format!("setoption name UCI_ShowWDL value true\n{zugzwang}"));
+    assert!(found.contains("mate 2 wdl 1000 0 0") && best_move(&found) == "a1a6", "{found}");
+}
+
+#[test]
+fn the_overhead_and_pondering_change_the_time_allowed() {
+    for (option, clock, allowed) in [
+        ("Move Overhead value 0", "1000 movestogo 1", 750),
+        ("Move Overhead value 600", "1000 movestogo 1", 300),
+        ("Ponder value false", "10000", 1200),
+        ("Ponder value true", "10000", 1500),
+    ] {
+        let output =
+            answers(&format!("debug on\nsetoption name {option}\ngo depth 1 wtime {clock}\n"));
+        assert!(output.contains(&format!("at most {allowed} ms")), "{output}");
+    }
+}
+
+struct Dialogue {
+    engine: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Dialogue {
+    fn new() -> Self {
+        let mut engine = spawn("chess", &[]);
+        let lines = BufReader::new(engine.stdout.take().unwrap()).lines();
+        Self { engine, lines }
+    }
+
+    /// What the engine says to `commands` before `phrase`, which must come.
+    fn until(&mut self, commands: &str, phrase: &str) -> String {
+        writeln!(self.engine.stdin.as_ref().unwrap(), "{commands}").unwrap();
+        let mut before = String::new();
+        loop {
+            let line = self.lines.next().expect(phrase).unwrap();
+            if line.contains(phrase) {
+                return before;
+            }
+            before += &line;
+        }
+    }
+
+    fn quit_in_mid_search(mut self) {
+        self.until("quit", "bestmove");
+        assert!(self.engine.wait().unwrap().success());
+    }
 }
 
 #[test]
 fn an_infinite_search_answers_only_after_stop() {
-    let mut engine = spawn("chess", &[]);
-    let mut input = engine.stdin.take().unwrap();
-    let output = engine.stdout.take().unwrap();
-    let mut lines = BufReader::new(output).lines().map(Result::unwrap);
-    let mut until = |command: &str, phrase: &str| {
-        writeln!(input, "{command}").unwrap();
-        lines.by_ref().take_while(|line| !line.contains(phrase)).collect::<String>()
-    };
-    until("position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1\ngo infinite", "mate 1");
-    assert!(!until("isready", "readyok").contains("bestmove"));
-    until("stop", "bestmove a1a8");
-    until("position startpos\ngo infinite", "depth 3");
-    assert!(until("quit", "nothing").contains("bestmove") && engine.wait().unwrap().success());
+    let mut uci = Dialogue::new();
+    uci.until("position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1\ngo infinite", "mate 1");
+    assert!(!uci.until("isready", "readyok").contains("bestmove"));
+    uci.until("stop", "bestmove a1a8");
+    uci.until("position startpos\ngo infinite", "depth 3");
+    uci.quit_in_mid_search();
+}
+
+#[test]
+fn ponderhit_goes_on_within_the_limits() {
+    let output = answers("go ponder depth 9 wtime 99999999\nponderhit\n");
+    assert!(output.contains("depth 9 ") && output.matches("bestmove").count() == 1, "{output}");
+
+    // The limits count only from `ponderhit` on.
+    let mut uci = Dialogue::new();
+    assert!(!uci.until("go ponder wtime 1 nodes 1", "depth 7 ").contains("bestmove"));
+    uci.until("ponderhit", "bestmove");
+    uci.until("go ponder wtime 1", "info depth");
+    uci.until("stop", "bestmove");
+    uci.until("go ponder wtime 1", "info depth");
+    uci.quit_in_mid_search();
+}
+
+#[test]
+fn commands_that_wait_for_a_search_keep_no_other_unheard() {
+    for waiting in ["ucinewgame", "setoption name Hash value 2", "go depth 1"] {
+        let mut uci = Dialogue::new();
+        uci.until("go depth 99", "depth 3 ");
+        assert!(!uci.until(&format!("{waiting}\nisready"), "readyok").contains("bestmove"));
+        uci.until("stop", "bestmove");
+        uci.until(&format!("go depth 99\n{waiting}"), "depth 5 ");
+        uci.quit_in_mid_search();
+    }
 }
