@@ -145,15 +145,21 @@ impl fmt::Display for LiteralTree {
             };
             f.write_str(if place > 0 { "," } else { "" })?;
             match (node.value, self.names.get(&node.index)) {
-                (Some(value), Some(name)) => write!(f, "('{name}',{value})")?,
+                (Some(value), Some(name)) => write!(f, "({},{value})", in_quotes(name))?,
                 (Some(value), None) => write!(f, "{value}")?,
                 (None, name) => {
                     f.write_str("[")?;
-                    name.map_or(Ok(()), |name| write!(f, "'{name}',"))?;
+                    name.map_or(Ok(()), |name| write!(f, "{},", in_quotes(name)))?;
                     open.push(self.children(node).iter().enumerate());
                 }
             }
         }
         Ok(())
     }
+}
+
+/// In double quotes, if a single one inside would be read as the name's end.
+fn in_quotes(name: &str) -> String {
+    let single = format!("'{name}'");
+    if parse::name_length(&single) == Some(single.len()) { single } else { format!("\"{name}\"") }
 }

@@ -9,17 +9,24 @@ use crate::util::text::{numbered_lines, quoted};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 1000;
+/// Bounds the look ahead for a closing quote, so that reading stays linear.
+const MAX_NAME_BYTES: usize = 1024;
 const QUOTES: [char; 2] = ['\'', '"'];
+const BRACKETS: [char; 4] = ['[', ']', '(', ')'];
 const EXAMPLE: &str = "write a tree like [[3,12],[2,4]], or with names like ['A',('b',3),('c',2)]";
 
-/// A line and a column, from 1.
-type Place = (usize, usize);
+/// Both count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Location {
+    line: usize,
+    column: usize,
+}
 
 /// Why a text is no [`LiteralTree`]. Its message names the cause, the line and the column.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{reason}", place_prefix(.place))]
 pub struct LiteralError {
-    place: Option<Place>,
+    place: Option<Location>,
     reason: String,
 }
 
@@ -27,12 +34,14 @@ impl LiteralError {
     /// The line of the text, from 1, if the error is about one.
     #[must_use]
     pub fn line(&self) -> Option<usize> {
-        self.place.map(|(line, _)| line)
+        self.place.map(|place| place.line)
     }
 }
 
-fn place_prefix(place: &Option<Place>) -> String {
-    place.map_or_else(String::new, |(line, column)| format!("line {line}, column {column}: "))
+fn place_prefix(place: &Option<Location>) -> String {
+    place.map_or_else(String::new, |Location { line, column }| {
+        format!("line {line}, column {column}: ")
+    })
 }
 
 impl FromStr for LiteralTree {
@@ -45,13 +54,8 @@ impl FromStr for LiteralTree {
         }
         let mut reader = Reader::default();
         for (line, text) in numbered_lines(text) {
-            let text = text.split('#').next().unwrap_or_default().replace('−', "-");
-            let text = text.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
-            for (column, word) in words(&text) {
-                if let Err(reason) = reader.take(word, (line, column)) {
-                    return refuse(Some((line, column)), &reason);
-                }
-            }
+            let text = text.replace('−', "-").replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+            reader.take_line(line, &text)?;
         }
         match reader.open.last() {
             Some(&(_, place)) => refuse(Some(place), "a list that opens here is never closed"),
@@ -63,36 +67,26 @@ impl FromStr for LiteralTree {
     }
 }
 
-/// The brackets, the commas and what lies between them and spaces, each with its column.
-fn words(mut rest: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_break = |letter: char| letter.is_whitespace() || "[](),".contains(letter);
-    let mut next_column = 1;
-    let pieces = std::iter::from_fn(move || {
-        let first = rest.chars().next()?.len_utf8();
-        let piece;
-        let end = end_of_name(rest).or_else(|| rest.find(is_break));
-        (piece, rest) = rest.split_at(end.unwrap_or(rest.len()).max(first));
-        let column = next_column;
-        next_column += piece.chars().count();
-        Some((column, piece))
-    });
-    // A lone quote is punctuation, as before a list in Lisp.
-    pieces.filter(|(_, piece)| !matches!(piece.trim(), "" | "'" | "\""))
+/// The length of the bracket, comma, space or word with which `text` begins.
+fn word_length(text: &str) -> usize {
+    let is_break = |letter: char| letter.is_whitespace() || "[](),#".contains(letter);
+    let first = text.chars().next().map_or(0, char::len_utf8);
+    text.find(is_break).unwrap_or(text.len()).max(first)
 }
 
-/// Where the name in quotes ends with which `text` begins, if it does. A name may have spaces.
-fn end_of_name(text: &str) -> Option<usize> {
-    let inside =
-        text.strip_prefix(QUOTES).filter(|inside| !inside.starts_with(char::is_whitespace))?;
-    let mut end = 1;
-    for word in inside.split(['[', ']', '(', ')', ',']).next()?.split(' ') {
-        end += word.len();
-        if word.ends_with(QUOTES) {
-            return Some(end);
-        }
-        end += 1;
-    }
-    None
+/// The length of the name in quotes with which `text` begins, if it does. A name may hold anything,
+/// even its own quote, so what closes it is a quote that the next item could follow.
+pub(super) fn name_length(text: &str) -> Option<usize> {
+    let quote = text.chars().next().filter(|first| QUOTES.contains(first))?;
+    let inside = Some(&text[1..]).filter(|inside| !inside.starts_with(char::is_whitespace))?;
+    let closes = |at: usize| match inside[at + 1..].chars().next() {
+        // In Lisp's `('(1 2) '(3 4))`, neither quote belongs to a name.
+        Some('[' | '(') => !inside[..at].contains(BRACKETS),
+        Some(next) => next == ',' || next.is_whitespace(),
+        None => true,
+    };
+    let mut letters = inside.char_indices().take_while(|&(at, _)| at <= MAX_NAME_BYTES);
+    letters.find(|&(at, letter)| letter == quote && closes(at)).map(|(at, _)| at + 2)
 }
 
 #[derive(Default)]
@@ -100,12 +94,29 @@ struct Reader {
     /// By depth, each node's value, number of children and name.
     levels: Vec<Vec<(Option<i32>, u32, Option<String>)>>,
     /// The bracket that will close each open list, and where it opened.
-    open: Vec<(&'static str, Place)>,
+    open: Vec<(&'static str, Location)>,
     is_after_item: bool,
 }
 
 impl Reader {
-    fn take(&mut self, word: &str, place: Place) -> Result<(), String> {
+    fn take_line(&mut self, line: usize, mut rest: &str) -> Result<(), LiteralError> {
+        let mut place = Location { line, column: 1 };
+        while !rest.is_empty() && !rest.starts_with('#') {
+            // Outside the lists there are no names, but there may be quotes around the whole tree.
+            let name = name_length(rest).filter(|_| !self.open.is_empty());
+            let (word, after) = rest.split_at(name.unwrap_or_else(|| word_length(rest)));
+            // A lone quote is punctuation, as before a list in Lisp.
+            if !matches!(word.trim(), "" | "'" | "\"") {
+                self.take(word, place)
+                    .map_err(|reason| LiteralError { place: Some(place), reason })?;
+            }
+            place.column += word.chars().count();
+            rest = after;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, word: &str, place: Location) -> Result<(), String> {
         let was_after_item =
             std::mem::replace(&mut self.is_after_item, !matches!(word, "[" | "(" | ","));
         match word {

@@ -20,6 +20,28 @@ fn prune_reads_leaves_names_and_lisp() {
 }
 
 #[test]
+fn a_name_in_a_tree_may_hold_brackets_and_commas() {
+    use spielbaum::LiteralTree;
+    for (quote, name) in [
+        ('\'', "f(x)"),
+        ('\'', "a,b"),
+        ('\'', "(0, 1)"),
+        ('\'', "[#1]"),
+        ('\'', "it's (a)"),
+        ('"', "g'(x)"),
+        ('"', "f('x', y)"),
+    ] {
+        let tree: LiteralTree = format!("[{quote}{name}{quote},1,2] # 'end'").parse().unwrap();
+        assert_eq!(tree.name_of(tree.root()), name);
+        assert_eq!(tree.to_string().parse(), Ok(tree));
+    }
+    let plain = "[[1,2],[3,4]]".parse::<LiteralTree>().unwrap();
+    for text in ["'[[1,2],[3,4]]'", "('(1 2) '(3 4))"] {
+        assert_eq!(text.parse().as_ref(), Ok(&plain), "{text}");
+    }
+}
+
+#[test]
 fn fifteen_reads_a_goal_after_its_start() {
     let pair = "1 2 3\n4 5 6\n7 0 8\n\n1 2 3\n4 0 6\n7 5 8\n";
     let flags = ["--file", "-", "--heuristic", "manhattan"];
