@@ -15,6 +15,15 @@ const GAP: i64 = 10;
 const DROP: i64 = 48;
 const STEM: i64 = 28;
 
+/// The title and the legend are wrapped to the tree's width, or to this, which fits a phone.
+const MIN_TEXT_COLUMNS: usize = 38;
+
+/// Where a line of text is anchored, and its top edge.
+struct Point {
+    x: i64,
+    y: i64,
+}
+
 /// A card's centre line, top edge and size.
 #[derive(Clone, Copy)]
 struct Frame {
@@ -26,8 +35,15 @@ struct Frame {
 
 pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let Diagram { title, legend, cards } = diagram;
-    let text_width = LETTER * widest(legend).max(columns(title)) as i64;
-    let (frames, tree_width) = frames(cards, text_width);
+    let (mut frames, tree_width) = frames(cards);
+    let limit = MIN_TEXT_COLUMNS.max((tree_width / LETTER) as usize);
+    let heading = wrapped(title, limit);
+    let legend: Vec<_> = legend.iter().flat_map(|line| wrapped(line, limit)).collect();
+    let text_width = LETTER * widest(&legend).max(widest(&heading)) as i64;
+    for frame in &mut frames {
+        frame.x += MARGIN + (text_width - tree_width).max(0) / 2;
+        frame.y += MARGIN + LINE * (heading.len() as i64 + 1);
+    }
     let legend_top = frames.iter().map(|frame| frame.y + frame.height).max().unwrap_or(0) + LINE;
     let width = tree_width.max(text_width) + 2 * MARGIN;
     let height = legend_top + LINE * legend.len() as i64 + MARGIN;
@@ -42,7 +58,9 @@ pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Resul
     )?;
     writeln!(f, "<title>{}</title>", escaped(title))?;
     writeln!(f, r#"<rect width="{width}" height="{height}" rx="6" fill="{PAPER}"/>"#)?;
-    write_text(f, (MARGIN, MARGIN), r#" font-weight="bold""#, title)?;
+    for (line, row) in heading.iter().zip(0..) {
+        write_text(f, Point { x: MARGIN, y: MARGIN + row * LINE }, r#" font-weight="bold""#, line)?;
+    }
     // The chosen line goes last, on top of the rails that it shares.
     for is_chosen in [false, true] {
         for (card, frame) in cards.iter().zip(&frames) {
@@ -56,13 +74,30 @@ pub(super) fn write(diagram: &Diagram, f: &mut fmt::Formatter<'_>) -> fmt::Resul
         write_card(f, card, *frame)?;
     }
     for (line, row) in legend.iter().zip(0..) {
-        write_text(f, (MARGIN, legend_top + row * LINE), &format!(r#" fill="{FAINT_INK}""#), line)?;
+        write_text(
+            f,
+            Point { x: MARGIN, y: legend_top + row * LINE },
+            &format!(r#" fill="{FAINT_INK}""#),
+            line,
+        )?;
     }
     writeln!(f, "</svg>")
 }
 
-/// The frames, centred over text of this width, and the width that they take together.
-fn frames(cards: &[Card], text_width: i64) -> (Vec<Frame>, i64) {
+/// Breaks `text` at spaces into lines of at most `limit` columns, but for a longer word.
+fn wrapped(text: &str, limit: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut() {
+            Some(line) if columns(line) + 1 + columns(word) <= limit => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// The frames, with the tree's top left corner at zero, and the width that they take together.
+fn frames(cards: &[Card]) -> (Vec<Frame>, i64) {
     let width =
         |card: &Card| LETTER * widest(&card.label).max(widest(&card.facts)) as i64 + 2 * PADDING;
     let height = |card: &Card| LINE * (card.label.len() + card.facts.len()) as i64 + 2 * PADDING;
@@ -81,12 +116,10 @@ fn frames(cards: &[Card], text_width: i64) -> (Vec<Frame>, i64) {
         card.children.iter().for_each(|&child| levels[child] = levels[index] + 1);
         tops[levels[index] + 1] = tops[levels[index] + 1].max(height(card) + DROP);
     }
-    tops[0] = MARGIN + 2 * LINE;
     (1..tops.len()).for_each(|level| tops[level] += tops[level - 1]);
 
-    let left = MARGIN + (text_width - total).max(0) / 2;
     let frame = |(index, card)| Frame {
-        x: left + centres[index],
+        x: centres[index],
         y: tops[levels[index]],
         width: width(card),
         height: height(card),
@@ -105,7 +138,7 @@ fn write_edge(f: &mut fmt::Formatter<'_>, from: Frame, card: &Card, to: Frame) -
     let y = from.y + from.height;
     let rail = to.y - STEM;
     writeln!(f, r#"<path d="M{x} {y}V{rail}H{}V{}" fill="none" {}/>"#, to.x, to.y, stroke(card))?;
-    write_text(f, (to.x + 5, rail + 5), "", &card.edge)
+    write_text(f, Point { x: to.x + 5, y: rail + 5 }, "", &card.edge)
 }
 
 fn write_card(
@@ -124,20 +157,20 @@ fn write_card(
     let mut rows = (0..).map(|row| y + PADDING + row * LINE);
     let label_left = x - LETTER * widest(&card.label) as i64 / 2;
     for (line, top) in card.label.iter().zip(&mut rows) {
-        write_text(f, (label_left, top), "", line)?;
+        write_text(f, Point { x: label_left, y: top }, "", line)?;
     }
     let first_style = if card.look == Look::Dropped { "" } else { r#" font-weight="bold""# };
     for ((fact, top), style) in
         card.facts.iter().zip(rows).zip([first_style].into_iter().chain(std::iter::repeat("")))
     {
-        write_text(f, (x, top), &format!(r#" text-anchor="middle"{style}"#), fact)?;
+        write_text(f, Point { x, y: top }, &format!(r#" text-anchor="middle"{style}"#), fact)?;
     }
     Ok(())
 }
 
 fn write_text(
     f: &mut fmt::Formatter<'_>,
-    (x, top): (i64, i64),
+    Point { x, y }: Point,
     style: &str,
     text: &str,
 ) -> fmt::Result {
@@ -147,7 +180,7 @@ fn write_text(
     writeln!(
         f,
         r#"<text x="{x}" y="{}"{style} xml:space="preserve">{}</text>"#,
-        top + 12,
+        y + 12,
         escaped(text)
     )
 }
