@@ -5,8 +5,8 @@ export const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1],
 
 // Gives `board` so many buttons, and returns them.
 export function buttonsOf(board, count, columns, onClick) {
-  board.style.setProperty('--columns', columns);
-  board.style.setProperty('--rows', count / columns);
+  board.parentNode.style.setProperty('--columns', columns);
+  board.parentNode.style.setProperty('--rows', count / columns);
   if (board.children.length !== count) {
     board.replaceChildren(...Array.from({ length: count }, () => document.createElement('button')));
   }
@@ -17,6 +17,7 @@ export function buttonsOf(board, count, columns, onClick) {
 
 // The cell that lies so many rows down and columns to the right, if there is one.
 export function neighbour(cell, [down, right], count, columns) {
-  const [column, next] = [(cell % columns) + right, cell + down * columns + right];
+  const column = (cell % columns) + right;
+  const next = cell + down * columns + right;
   return column >= 0 && column < columns && next >= 0 && next < count ? next : undefined;
 }

@@ -1,5 +1,7 @@
 // Starts each section, and shows the one that the address names.
 
+import { remember } from './address.js';
+import { showError } from './errors.js';
 import init from './pkg/web.js';
 import play from './play.js';
 import puzzle from './puzzle.js';
@@ -17,14 +19,13 @@ function show() {
   }
   waiting[shown.id]?.(shown);
   delete waiting[shown.id];
+  // Going back brings an older address, but the sections stay as they are.
+  remember();
 }
-
-// Without this, a mistake in a game of your own would show only in the console.
-addEventListener('error', ({ message }) => {
-  document.querySelector('section:not([hidden]) .error').textContent = message;
-});
 
 await init();
 document.querySelector('#loading').hidden = true;
+// Without this, a mistake in a game of your own would show only in the console.
+addEventListener('error', ({ message }) => showError(document.querySelector('section:not([hidden])'), message));
 addEventListener('hashchange', show);
 show();

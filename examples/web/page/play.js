@@ -1,5 +1,7 @@
 // A game against the bot, with the score of each move.
 
+import { recall, recallChoices, remember, rememberChoices } from './address.js';
+import { showError } from './errors.js';
 import { ARROWS, buttonsOf, neighbour } from './grid.js';
 import { analyse, position } from './pkg/web.js';
 import { freshSeed, Searcher } from './searcher.js';
@@ -12,17 +14,29 @@ const LEVELS = {
   patient: { seconds: 60, skill: 1 },
 };
 
+// The games that a level with no depth limit searches to the end, so that it never errs.
+const SMALL_GAMES = ['tictactoe'];
+
+// The bot moves no sooner than this after a tap, so that the second half of a double tap falls in
+// its turn and is ignored.
+const DOUBLE_TAP_MILLISECONDS = 500;
+
 export default function play(section) {
   const $ = (selector) => section.querySelector(selector);
   const { game, level, side, hints } = $('form').elements;
   const searcher = new Searcher(section);
   // The cells that were filled, in order; what they have led to; and the bot's last choice.
   let history, now, reply;
+  let tappedAt = -Infinity;
+  let pause;
 
   function goTo(moves, botsScores) {
-    [history, now, reply] = [moves, position(game.value, moves), botsScores];
+    now = position(game.value, moves);
+    history = moves;
+    reply = botsScores;
+    remember({ moves: moves.map((cell) => cell + 1).join('-') });
     $('.undo').ariaDisabled = beforeMyLastMove() === undefined;
-    $('.status').textContent = status();
+    drawLevels();
     drawReply();
     think();
   }
@@ -42,6 +56,9 @@ export default function play(section) {
 
   function think() {
     searcher.cancel();
+    clearTimeout(pause);
+    rememberChoices(game, level, side, hints);
+    $('.status').textContent = status();
     drawBoard();
     $('.progress').textContent = '';
     const isBotsTurn = now.toMove !== side.value;
@@ -51,22 +68,32 @@ export default function play(section) {
       $('.progress').textContent = `Searched to ${scores.summary}.`;
       if (!isBotsTurn) drawBoard(scores.moves);
     };
-    const finish = (scores) => (isBotsTurn ? goTo([...history, scores.pick], scores) : show(scores));
+    const finish = (scores) => {
+      show(scores);
+      const wait = tappedAt + DOUBLE_TAP_MILLISECONDS - performance.now();
+      if (isBotsTurn) pause = setTimeout(() => goTo([...history, scores.pick], scores), wait);
+    };
     const args = [game.value, history, { ...LEVELS[level.value], seed: freshSeed() }];
     // For a stop that comes before the worker's first word. One ply is quick enough for the page.
     const glance = () => analyse(game.value, history, { ...args[2], depth: 1 }, () => {});
     const onStop = (scores) => finish(scores ?? glance());
-    searcher.run('analyse', args, { onProgress: show, onResult: finish, onStop });
+    const onError = () => isBotsTurn && ($('.status').textContent = 'The bot cannot move.');
+    searcher.run('analyse', args, { onProgress: show, onResult: finish, onStop, onError, retry: think });
   }
 
   function choose(clicked) {
     const isMeant = (cell) => (now.hasGravity ? (cell - clicked) % now.columns === 0 : cell === clicked);
     const cell = now.playable.find(isMeant);
-    if (cell !== undefined && now.toMove === side.value) goTo([...history, cell]);
+    if (cell === undefined || now.toMove !== side.value) return;
+    tappedAt = performance.now();
+    goTo([...history, cell]);
   }
 
   function drawBoard(scores = []) {
-    const { cells, columns } = now;
+    const { cells, columns, hasGravity } = now;
+    // A move is named by its column where stones fall, and elsewhere by its cell.
+    const number = (_, column) => Object.assign(document.createElement('span'), { textContent: column + 1 });
+    $('.numbers').replaceChildren(...Array.from({ length: hasGravity ? columns : 0 }, number));
     buttonsOf($('.board'), cells.length, columns, choose).forEach((button, cell) => {
       const scored = scores.find((move) => move.cell === cell);
       const place = `row ${Math.floor(cell / columns) + 1}, column ${(cell % columns) + 1}`;
@@ -74,9 +101,18 @@ export default function play(section) {
       button.className = scored ? 'hint' : cells[cell];
       button.classList.toggle('best', Boolean(scored?.isBest));
       button.classList.toggle('last', cell === history.at(-1));
+      button.classList.toggle('winning', now.winningCells.includes(cell));
+      button.dataset.number = hasGravity ? '' : cell + 1;
       button.tabIndex = now.playable.includes(cell) ? 0 : -1;
       button.ariaLabel = `${place}: ${cells[cell] || 'empty'}${scored ? `, scores ${scored.score}` : ''}`;
     });
+  }
+
+  function drawLevels() {
+    for (const option of level.options) {
+      const isPerfect = SMALL_GAMES.includes(game.value) && !LEVELS[option.value].depth;
+      option.label = isPerfect ? option.text.replace(/:.*/, ': perfect') : option.text;
+    }
   }
 
   function drawReply() {
@@ -103,6 +139,13 @@ export default function play(section) {
   };
   $('.restart').onclick = game.onchange = side.onchange = () => goTo([]);
   level.onchange = think;
-  hints.onchange = () => now.toMove === side.value && think();
-  goTo([]);
+  hints.onchange = () => (now.toMove === side.value ? think() : rememberChoices(hints));
+
+  recallChoices(game, level, side, hints);
+  try {
+    goTo(recall('moves')?.split('-').map((number) => (/^\d{1,4}$/.test(number) ? number - 1 : -1)) ?? []);
+  } catch {
+    goTo([]);
+    showError(section, 'The address holds no game, since one of its moves is not legal. This is a new one.');
+  }
 }

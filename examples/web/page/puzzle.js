@@ -1,19 +1,24 @@
 // A sliding puzzle to slide, shuffle or type, and its shortest solution step by step.
 
+import { recall, recallChoices, remember, rememberChoices } from './address.js';
+import { clearError, showError } from './errors.js';
 import { ARROWS, buttonsOf, neighbour } from './grid.js';
 import { board, shuffled } from './pkg/web.js';
 import { freshSeed, Searcher } from './searcher.js';
 
 export default function puzzle(section) {
   const $ = (selector) => section.querySelector(selector);
-  const [field, slider] = [$('form input'), $('.steps input')];
-  const searcher = new Searcher(section);
+  const field = $('form input');
+  const slider = $('.steps input');
+  // The worker holds the pattern databases.
+  const searcher = new Searcher(section, { keepsWorker: true });
   // The board that is shown, and the boards of its solution.
   let now, solution;
+  // Whether the field has been edited since it last showed the board.
+  let isTyping = false;
 
   function draw(text) {
     now = board(text);
-    field.value = now.text;
     buttonsOf($('.board'), now.tiles.length, now.columns, slide).forEach((button, cell) => {
       button.textContent = now.tiles[cell] || '';
       button.className = now.tiles[cell] ? '' : 'blank';
@@ -22,18 +27,28 @@ export default function puzzle(section) {
     });
   }
 
+  // For what the user does, and not for the end of a search, which must not disturb typing.
+  function adopt() {
+    field.value = now.text;
+    isTyping = false;
+    clearError(section);
+    remember({ board: now.text });
+  }
+
   // Shows a board that is no part of a solution. Bad text changes nothing but the error line.
   function begin(text) {
     try {
       draw(text);
     } catch (error) {
-      $('.error').textContent = error.message;
+      showError(section, error.message, { text });
       return false;
     }
     searcher.cancel();
+    adopt();
     $('.steps').hidden = true;
     $('.swap').hidden = !now.unsolvable;
     say(now.unsolvable?.reason ?? (now.isSolved ? 'Solved.' : ''));
+    if (now.unsolvable) $('.swap').scrollIntoView({ block: 'nearest' });
     return true;
   }
 
@@ -45,7 +60,7 @@ export default function puzzle(section) {
   function slide(cell) {
     const [, text] = now.slides.find(([from]) => from === cell) ?? [];
     const step = $('.steps').hidden ? -1 : solution.indexOf(text);
-    if (step >= 0) stepTo(step);
+    if (step >= 0) move(step);
     else if (text) begin(text);
     $('.board').focus({ preventScroll: true });
   }
@@ -57,12 +72,21 @@ export default function puzzle(section) {
       onProgress: (progress) => ($('.progress').textContent = progress),
       onStop: (progress) => say('Stopped.', progress),
       onError: () => say(''),
+      retry: solve,
       onResult({ boards, summary }) {
         say(summary);
-        [solution, slider.max, $('.steps').hidden] = [boards, boards.length - 1, false];
+        solution = boards;
+        slider.max = boards.length - 1;
+        $('.steps').hidden = false;
         stepTo(0);
+        if (!isTyping) $('.steps').scrollIntoView({ block: 'nearest' });
       },
     });
+  }
+
+  function move(step) {
+    stepTo(step);
+    adopt();
   }
 
   function stepTo(wanted) {
@@ -93,13 +117,28 @@ export default function puzzle(section) {
     event.preventDefault();
     begin(text);
   };
-  field.oninput = () => ($('.error').textContent = '');
-  $('select').onchange = () => searcher.isBusy && solve();
+  field.oninput = () => {
+    isTyping = true;
+    clearError(section);
+  };
+  $('select').onchange = () => {
+    rememberChoices($('select'));
+    if (searcher.isBusy) solve();
+  };
   $('.solve').onclick = solve;
   $('.shuffle').onclick = () => begin(shuffled(now.text, freshSeed()));
   $('.swap').onclick = () => begin(now.unsolvable.swapped) && $('.solve').focus();
-  $('.back').onclick = () => stepTo(slider.valueAsNumber - 1);
-  $('.next').onclick = () => stepTo(slider.valueAsNumber + 1);
+  $('.back').onclick = () => move(slider.valueAsNumber - 1);
+  $('.next').onclick = () => move(slider.valueAsNumber + 1);
   slider.oninput = () => stepTo(slider.valueAsNumber);
+  // Not at each step of a drag, since browsers limit how often the address may change.
+  slider.onchange = adopt;
+
+  recallChoices($('select'));
+  const shared = recall('board');
   begin(field.defaultValue);
+  if (shared) {
+    field.value = shared;
+    begin(shared);
+  }
 }

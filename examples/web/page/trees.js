@@ -1,6 +1,14 @@
 // The library's picture of a search.
 
+import { recall, recallChoices, remember, rememberChoices } from './address.js';
+import { clearError } from './errors.js';
 import { Searcher } from './searcher.js';
+
+// A picture shrinks to fit the page, but not so far that its letters are under 10 pixels.
+const MIN_SCALE = 0.8;
+
+// Servers refuse a much longer address.
+const MAX_KEPT_LETTERS = 2000;
 
 export default function trees(section) {
   const $ = (selector) => section.querySelector(selector);
@@ -30,9 +38,18 @@ export default function trees(section) {
     URL.revokeObjectURL($('a').href);
     $('a').href = URL.createObjectURL(new Blob([svg], { type: 'image/svg+xml' }));
     $('.result').hidden = false;
-    // A wide picture opens at its root, whose card comes first after the paper.
-    const root = $('.picture').querySelectorAll('rect')[1].getBBox();
-    $('.picture').scrollTo(root.x + (root.width - $('.picture').clientWidth) / 2, 0);
+    $('svg').style.setProperty('--readable', `${MIN_SCALE * $('svg').getAttribute('width')}px`);
+    showRoot();
+  }
+
+  // The root's card comes first after the paper.
+  function showRoot() {
+    const root = $('.picture').querySelectorAll('rect')[1];
+    const frame = $('.picture').getBoundingClientRect();
+    const { left, width, bottom } = root.getBoundingClientRect();
+    $('.picture').scrollBy(left + width / 2 - (frame.left + frame.width / 2), -$('.picture').scrollTop);
+    // On a phone, the form fills the screen.
+    if (bottom > innerHeight * 0.8) $('.status').scrollIntoView();
   }
 
   $('form').onsubmit = (event) => {
@@ -46,14 +63,26 @@ export default function trees(section) {
       isPruning: pruning.checked,
       isMinFirst: min.checked,
     };
+    rememberChoices(kind, pruning, min);
+    remember({ depth: depth.value, tree: text.value.length <= MAX_KEPT_LETTERS ? text.value : '' });
     searcher.run('draw', [question], {
+      text: text.value,
+      retry: () => $('form').requestSubmit(),
       onResult: show,
       onStop: () => ($('.status').textContent = 'Stopped.'),
       onError: () => ($('.status').textContent = ''),
     });
   };
-  text.oninput = () => (kinds[kind.value].text = text.value);
+  text.oninput = () => {
+    kinds[kind.value].text = text.value;
+    clearError(section);
+  };
+  $('.fit').onchange = showRoot;
   depth.onchange = pruning.onchange = min.onchange = () => $('form').requestSubmit();
   kind.onchange = changeKind;
+
+  recallChoices(kind, pruning, min);
+  kinds[kind.value].text = recall('tree') ?? kinds[kind.value].text;
+  depth.value = recall('depth') ?? depth.value;
   changeKind();
 }

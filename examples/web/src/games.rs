@@ -18,6 +18,8 @@ trait OnPage: Game<State: Default> + Copy {
     const COLUMNS: usize;
     /// Whether a click anywhere in a column means that column's move.
     const HAS_GRAVITY: bool;
+    /// How many in a line win, in a game that is won that way. The page marks them.
+    const IN_A_ROW: Option<usize> = None;
 
     /// Row by row, from the top.
     fn cells(state: &Self::State) -> Vec<Option<Player>>;
@@ -28,6 +30,7 @@ trait OnPage: Game<State: Default> + Copy {
 impl OnPage for TicTacToe {
     const COLUMNS: usize = 3;
     const HAS_GRAVITY: bool = false;
+    const IN_A_ROW: Option<usize> = Some(3);
 
     fn cells(board: &tictactoe::Board) -> Vec<Option<Player>> {
         board.marks().map(|mark| mark.map(Player::from)).collect()
@@ -45,6 +48,7 @@ impl OnPage for TicTacToe {
 impl OnPage for ConnectFour {
     const COLUMNS: usize = WIDTH as usize;
     const HAS_GRAVITY: bool = true;
+    const IN_A_ROW: Option<usize> = Some(4);
 
     fn cells(position: &connect_four::Position) -> Vec<Option<Player>> {
         let row = |row| (0..WIDTH).map(move |column| position.stone_at(column, row));
@@ -156,6 +160,7 @@ struct Position {
     /// `None` when the game is over.
     to_move: Option<&'static str>,
     winner: Option<&'static str>,
+    winning_cells: Vec<usize>,
 }
 
 fn show<G: OnPage>(game: G, history: &[usize]) -> Answer {
@@ -170,7 +175,27 @@ fn show<G: OnPage>(game: G, history: &[usize]) -> Answer {
         playable: moves.iter().filter_map(|mv| cell_of(game, &state, mv)).collect(),
         to_move: payoff.is_none().then(|| mark(game.to_move(&state))),
         winner: payoff.filter(|&payoff| payoff != 0).map(winner),
+        winning_cells: winning_cells::<G>(&G::cells(&state)),
     })
+}
+
+fn winning_cells<G: OnPage>(cells: &[Option<Player>]) -> Vec<usize> {
+    let Some(length) = G::IN_A_ROW else { return Vec::new() };
+    let mut winning = Vec::new();
+    for start in (0..cells.len()).filter(|&cell| cells[cell].is_some()) {
+        for (down, right) in [(0, 1), (1, -1), (1, 0), (1, 1)] {
+            let next = |&cell: &usize| {
+                let column = (cell % G::COLUMNS).checked_add_signed(right)?;
+                (column < G::COLUMNS).then_some((cell / G::COLUMNS + down) * G::COLUMNS + column)
+            };
+            let line = std::iter::successors(Some(start), next).take(length);
+            if line.clone().filter(|&cell| cells.get(cell) == Some(&cells[start])).count() == length
+            {
+                winning.extend(line);
+            }
+        }
+    }
+    winning
 }
 
 /// Short enough to fit a cell.

@@ -23,9 +23,11 @@ fn answer(value: impl Serialize) -> Answer {
     Ok(serde_wasm_bindgen::to_value(&value)?)
 }
 
-fn tell(progress: &Function, value: impl Serialize) {
+/// Gives whether the page has asked the search to stop.
+fn tell(progress: &Function, value: impl Serialize) -> bool {
     // The search is worth finishing even if nobody hears of its progress.
-    let _ = answer(value).map(|value| progress.call1(&JsValue::NULL, &value));
+    let reply = answer(value).ok().and_then(|value| progress.call1(&JsValue::NULL, &value).ok());
+    reply.is_some_and(|reply| reply.is_truthy())
 }
 
 /// As in `1 move` and `1,000 moves`.

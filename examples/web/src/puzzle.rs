@@ -8,7 +8,7 @@ use serde::Serialize;
 use spielbaum::fifteen::{
     Board, LinearConflict, Manhattan, MisplacedTiles, PatternDatabase, PatternSize, Puzzle,
 };
-use spielbaum::{Heuristic, IdaStar, Limits, Problem};
+use spielbaum::{CancelToken, Heuristic, IdaStar, Limits, Problem};
 use wasm_bindgen::prelude::*;
 
 use crate::{Answer, answer, counted, tell, work};
@@ -85,9 +85,12 @@ fn search(
     progress: &Function,
 ) -> Answer {
     let mut engine = IdaStar::new(Puzzle::new(goal), heuristic);
-    let report = engine.solve_with(&board, &Limits::none(), |now| {
+    let token = CancelToken::new();
+    let report = engine.solve_with(&board, &Limits::none().with_cancel(token.clone()), |now| {
         let bound = counted(now.lower_bound(), "move");
-        tell(progress, format!("It needs at least {bound}: {}.", work(now.stats())));
+        if tell(progress, format!("It needs at least {bound}: {}.", work(now.stats()))) {
+            token.cancel();
+        }
     })?;
     let solution = report.solution().ok_or_else(|| JsError::new(&report.to_string()))?;
     let length = counted(solution.cost(), "move");
@@ -97,7 +100,8 @@ fn search(
     })
 }
 
-/// The tables take a moment to build, so a worker keeps the last ones.
+/// The tables take a moment to build, so a worker keeps the last ones, and finishes them even if
+/// it is asked to stop.
 fn pattern_database(goal: Board, progress: &Function) -> Result<PatternDatabase, JsError> {
     thread_local!(static KEPT: RefCell<Option<PatternDatabase>> = const { RefCell::new(None) });
     if let Some(tables) = KEPT.with_borrow(Clone::clone).filter(|tables| tables.goal() == goal) {
