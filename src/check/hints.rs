@@ -28,8 +28,8 @@ impl Hints {
     ) -> Option<(Rule, &'static str)> {
         let is_threatened = game.is_threatened(state);
         let mover = game.to_move(state);
-        self.positions = self.positions + 1;
-        self.threatened = self.threatened + usize::from(is_threatened);
+        self.positions += 1;
+        self.threatened += usize::from(is_threatened);
         let skipped = (!is_threatened).then(|| game.skip_turn(state)).flatten();
         if skipped.is_some_and(|next| {
             game.payoff(&next).is_none() && super::ending::mover(game, &next) == Some(mover)

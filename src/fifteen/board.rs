@@ -105,7 +105,7 @@ impl Board {
             while let Some(next) = shape.neighbour(cell, direction).filter(|&next| tiles[next] == 0)
             {
                 tiles[cell] = tile;
-                tile = tile + 1;
+                tile += 1;
                 cell = next;
             }
         }

@@ -18,7 +18,6 @@ pub use minimax::Minimax;
 pub(crate) use monte_carlo::{EdgeId, SearchTree};
 pub use monte_carlo::{Mcts, MultiplayerMcts, Puct, PuctLeaf};
 pub(crate) use parts::chance::roll;
-pub(crate) use parts::table::signature;
 pub use results::{
     Analysis, Decision, Expectation, MoveValue, Outcome, Payoffs, ScoredMove, Strength, Variation,
     Verdict,

@@ -68,7 +68,7 @@ impl Game for TicTacToe {
         let mut count = 0;
         for index in indices(forced.unwrap_or(free)) {
             cells[count] = index;
-            count = count + 1;
+            count += 1;
         }
         cells[..count].sort_unstable_by_key(|index| (Reverse(weight(index)), *index));
         let useful = cells[..count].partition_point(|index| weight(index) > 0);

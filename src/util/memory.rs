@@ -102,8 +102,8 @@ impl Memory {
     pub(crate) fn take_back<'a>(&mut self, loans: impl Iterator<Item = &'a Self>) {
         let mut peak = self.used;
         for loan in loans {
-            self.limit = self.limit + loan.limit;
-            peak = peak + loan.peak;
+            self.limit += loan.limit;
+            peak += loan.peak;
         }
         self.peak = self.peak.max(peak);
     }

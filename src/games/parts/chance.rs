@@ -21,8 +21,8 @@ impl Odds {
     /// Gives whether the move can happen.
     #[inline]
     pub fn add(&mut self, odds: f64) -> Result<bool, Error> {
-        self.count = self.count + 1;
-        self.total = self.total + odds;
+        self.count += 1;
+        self.total += odds;
         let fault = match odds {
             _ if odds >= 0.0 && self.total < f64::INFINITY => return Ok(odds > 0.0),
             _ if odds.is_nan() => "gave NaN, which is not a number",

@@ -20,11 +20,31 @@ fn prune_reads_leaves_names_and_lisp() {
 }
 
 #[test]
+fn a_name_in_a_tree_may_hold_brackets_and_commas() {
+    use spielbaum::LiteralTree;
+    for (quote, name) in [
+        ('\'', "f(x)"),
+        ('\'', "a,b"),
+        ('\'', "(0, 1)"),
+        ('\'', "[#1]"),
+        ('\'', "it's (a)"),
+        ('"', "g'(x)"),
+        ('"', "f('x', y)"),
+    ] {
+        let tree: LiteralTree = format!("[{quote}{name}{quote},1,2] # 'end'").parse().unwrap();
+        assert_eq!(tree.name_of(tree.root()), name);
+        assert_eq!(tree.to_string().parse(), Ok(tree));
+    }
+    let plain = "[[1,2],[3,4]]".parse::<LiteralTree>().unwrap();
+    for text in ["'[[1,2],[3,4]]'", "('(1 2) '(3 4))"] {
+        assert_eq!(text.parse().as_ref(), Ok(&plain), "{text}");
+    }
+}
+
+#[test]
 fn fifteen_reads_a_goal_after_its_start() {
-    let (pair, flags) = (
-        "1 2 3\n4 5 6\n7 0 8\n\n1 2 3\n4 0 6\n7 5 8\n",
-        ["--file", "-", "--heuristic", "manhattan"],
-    );
+    let pair = "1 2 3\n4 5 6\n7 0 8\n\n1 2 3\n4 0 6\n7 5 8\n";
+    let flags = ["--file", "-", "--heuristic", "manhattan"];
     run("fifteen", &flags, pair).says(0, &["--goal second"]);
     let second = [&flags[..], &["--goal", "second", "--json"]].concat();
     let by_flag = run("fifteen", &["123/456/708", "--goal", "123/406/758", "--json"], "").json();
@@ -109,4 +129,13 @@ fn knapsack_reads_decimals_and_a_header_on_two_lines() {
 #[test]
 fn no_position_to_solve_is_an_error() {
     run("connect_four", &["--solve", "-"], "\n").says(2, &["no position"]);
+    run("connect_four", &["--solve", "-"], "# nothing\n").says(2, &["no position"]);
+}
+
+#[test]
+fn connect_four_skips_comments() {
+    let solve = |text| run("connect_four", &["--solve", "-"], text);
+    let text = "# two boards\n112233# a win\n  #4444\n1122334 # over\n";
+    assert_eq!(solve(text).says(0, &[]).out, "112233 18\n1122334 -18\n");
+    solve("# one board\n8\n").says(2, &["line 2"]);
 }

@@ -62,7 +62,13 @@ fn what_was_proved_is_told() {
 
 #[test]
 #[cfg(unix)]
-fn ctrl_c_tells_the_bound() {
+fn ctrl_c_and_sigterm_tell_the_bound() {
+    stop_with("INT");
+    stop_with("TERM");
+}
+
+#[cfg(unix)]
+fn stop_with(signal: &str) {
     use std::io::{BufRead, BufReader, Read, Write};
     let mut child = super::spawn(
         "fifteen",
@@ -70,11 +76,12 @@ fn ctrl_c_tells_the_bound() {
     );
     write!(child.stdin.take().unwrap(), "0123\n{KORF_1}").unwrap();
     // Once the first board is answered, the handler is in place.
-    let (mut out, mut text) = (BufReader::new(child.stdout.take().unwrap()), String::new());
+    let mut out = BufReader::new(child.stdout.take().unwrap());
+    let mut text = String::new();
     out.read_line(&mut text).unwrap();
     assert!(
         std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
+            .args(["-c", &format!("kill -{signal} {}", child.id())])
             .status()
             .unwrap()
             .success()
