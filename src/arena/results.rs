@@ -3,7 +3,8 @@ use std::ops::RangeInclusive;
 
 /// How a [`Match`](super::Match) went, from the first bot's side.
 ///
-/// It prints as `+61 =20 -19, +156 Elo (+92 to +231)`.
+/// It prints as `+61 =20 -19, +156 Elo (+92 to +231)`, and says so if games were unfinished or
+/// repeated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -12,7 +13,7 @@ pub struct Results {
     draws: u32,
     losses: u32,
     unfinished: u32,
-    /// How many openings brought 0, ½, 1, 1½ and 2 points.
+    /// How many of the openings that count as evidence brought 0, ½, 1, 1½ and 2 points.
     pairs: [u32; 5],
 }
 
@@ -57,23 +58,53 @@ impl Results {
     /// Where the true difference lies, with a confidence of 95%. If that includes 0, the match has
     /// not shown which bot is stronger; four times the games halve its width.
     ///
-    /// An opening's two games count as one sample, since a lopsided opening sways both. Two more
-    /// samples, one won and one lost, count towards the spread, so that a few equal results do not
-    /// pass for certainty.
+    /// An opening's two games count as one sample, since a lopsided opening sways both.
+    /// [Repeated](Self::repeated) games do not count, and unfinished ones are allowed any result.
     #[must_use]
     pub fn elo_interval(&self) -> RangeInclusive<f64> {
-        let mean = self.share();
-        let counts = self.pairs.map(f64::from);
-        let square = |quarters: u8| (f64::from(quarters) / 4.0 - mean).powi(2);
-        let squares: f64 =
-            (0..).zip(counts).map(|(quarters, count)| count * square(quarters)).sum();
-        let samples: f64 = counts.iter().sum();
-        let reach = 1.96 * ((squares + square(0) + square(4)) / (samples + 1.0) / samples).sqrt();
-        elo(mean - reach)..=elo(mean + reach)
+        let PairStatistics { count, mean, variance } = self.pair_statistics();
+        let reach = 1.96 * (variance / count).sqrt() + self.unfinished_share();
+        elo((mean - reach).min(self.share()))..=elo((mean + reach).max(self.share()))
+    }
+
+    /// The games that were no new evidence, since their pair repeated an earlier one move for move.
+    /// Bots without randomness need different openings.
+    #[must_use]
+    pub fn repeated(&self) -> u32 {
+        (self.games() - 2.0 * self.pair_statistics().count) as u32
+    }
+
+    fn games(&self) -> f64 {
+        [self.wins, self.draws, self.losses].map(f64::from).iter().sum()
+    }
+
+    /// By how much the unfinished games could move the share of the points, either way.
+    pub(super) fn unfinished_share(&self) -> f64 {
+        f64::from(self.unfinished) / (2.0 * self.games().max(1.0))
+    }
+
+    /// Two more samples, one won and one lost, count towards the variance, so that a few equal results
+    /// do not pass for certainty.
+    pub(super) fn pair_statistics(&self) -> PairStatistics {
+        let sum = |of: &dyn Fn(f64) -> f64| -> f64 {
+            (0..5_u8)
+                .zip(self.pairs)
+                .map(|(quarters, count)| f64::from(count) * of(f64::from(quarters) / 4.0))
+                .sum()
+        };
+        let count = sum(&|_| 1.0);
+        let mean = if count > 0.0 { sum(&|share| share) / count } else { 0.5 };
+        let square = |share: f64| (share - mean).powi(2);
+        PairStatistics {
+            count,
+            mean,
+            variance: (sum(&square) + square(0.0) + square(1.0)) / (count + 1.0),
+        }
     }
 
     /// Counts an opening's two games: 1 for a win, -1 for a loss, and `None` if it was unfinished.
-    pub(super) fn add(&mut self, signs: [Option<i32>; 2]) {
+    /// Gives their half points.
+    pub(super) fn add_games(&mut self, signs: [Option<i32>; 2]) -> usize {
         for sign in signs {
             self.unfinished += u32::from(sign.is_none());
             *match sign {
@@ -82,8 +113,19 @@ impl Results {
                 _ => &mut self.draws,
             } += 1;
         }
-        self.pairs[(2 + signs.into_iter().flatten().sum::<i32>()) as usize] += 1;
+        (2 + signs.into_iter().flatten().sum::<i32>()) as usize
     }
+
+    pub(super) fn weigh_pair(&mut self, half_points: usize, times: i32) {
+        self.pairs[half_points] = self.pairs[half_points].saturating_add_signed(times);
+    }
+}
+
+/// Of the first bot's share of the points in each pair that counts.
+pub(super) struct PairStatistics {
+    pub count: f64,
+    pub mean: f64,
+    pub variance: f64,
 }
 
 fn elo(share: f64) -> f64 {
@@ -95,6 +137,12 @@ impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { wins, draws, losses, .. } = self;
         let (low, high) = self.elo_interval().into_inner();
-        write!(f, "+{wins} ={draws} -{losses}, {:+.0} Elo ({low:+.0} to {high:+.0})", self.elo())
+        write!(f, "+{wins} ={draws} -{losses}, {:+.0} Elo ({low:+.0} to {high:+.0})", self.elo())?;
+        for (count, kind) in [(self.unfinished, "unfinished"), (self.repeated(), "repeated")] {
+            if count > 0 {
+                write!(f, ", {count} {kind}")?;
+            }
+        }
+        Ok(())
     }
 }

@@ -48,6 +48,24 @@ pub enum Rule {
     GainingCycle,
     /// The odds of a chance position are negative, not a number, or all zero.
     BadOdds,
+    /// No goal was met, so no estimate could be tested against the truth.
+    NothingTested,
+    /// Two states of one `state_class` do not behave alike, or only some states have a class.
+    WrongStateClass,
+    /// An `action_score` is NaN, or only some actions have one.
+    WrongActionScore,
+    /// `random_move` gives a move that is not legal, or does not follow the odds.
+    WrongRandomMove,
+    /// `play_in_place` differs from `play`.
+    WrongPlayInPlace,
+    /// `to_move` gives a number that is not below `players`.
+    NoSuchPlayer,
+    /// `redeal` changes whose turn it is, or their moves.
+    WrongRedeal,
+    /// `view` changes with a `redeal`, so a bot can go by what is hidden from it.
+    LeakingView,
+    /// `view` hides something, but `redeal` changes nothing, so every simulation knows it.
+    NothingRedealt,
 }
 
 impl fmt::Display for Rule {
@@ -76,6 +94,17 @@ impl fmt::Display for Rule {
             Self::WrongPredecessor => "`predecessors` must be the reverse of the actions",
             Self::GainingCycle => "a cycle of steps must not gain anything",
             Self::BadOdds => "odds must make probabilities",
+            Self::NothingTested => "a goal must lie within reach of the check",
+            Self::WrongStateClass => "states of one `state_class` must behave alike",
+            Self::WrongActionScore => {
+                "every action must have a number as its `action_score`, or none may"
+            }
+            Self::WrongRandomMove => "`random_move` must be legal, and follow the odds",
+            Self::WrongPlayInPlace => "`play_in_place` must equal `play`",
+            Self::NoSuchPlayer => "players are counted from 0",
+            Self::WrongRedeal => "`redeal` must keep all that the player to move can see",
+            Self::LeakingView => "`view` must hold nothing that `redeal` draws anew",
+            Self::NothingRedealt => "`redeal` should draw anew what `view` hides",
         })
     }
 }

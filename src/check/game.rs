@@ -5,54 +5,20 @@ use foldhash::quality::FixedState;
 
 use super::ending::{SOLVING_PLIES, judge_ending, mover};
 use super::hints::Hints;
-use super::{Findings, Rule};
+use super::playout_methods::PlayoutMethods;
+use super::playouts::MAX_REMEMBERED;
+use super::{Findings, Playouts, Rule};
 use crate::games::roll;
 use crate::util::SeededRng;
 use crate::{Game, Heuristic, Player};
-
-/// How many positions are kept, to compare with later ones.
-pub(super) const MAX_REMEMBERED: usize = 200_000;
-
-/// The random games that [`game`] plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use]
-pub struct Playouts {
-    count: usize,
-    seed: u64,
-    max_plies: usize,
-}
-
-impl Playouts {
-    /// `count` games with the seed 0, each of at most 500 plies.
-    pub const fn new(count: usize) -> Self {
-        Self { count, seed: 0, max_plies: 500 }
-    }
-
-    /// Other games.
-    pub const fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Gives up a game that has not ended after so many plies.
-    pub const fn with_max_plies(self, max_plies: usize) -> Self {
-        Self { max_plies, ..self }
-    }
-}
-
-/// Five hundred games.
-impl Default for Playouts {
-    fn default() -> Self {
-        Self::new(500)
-    }
-}
 
 /// Checks a game and its estimate by random play from `start`. Pass [`Zero`](crate::Zero) if there
 /// is no estimate, and scale one that is a float to a whole number. Chance plays by its odds.
 ///
 /// It looks at every position on the way, and solves those near the end by plain minimax to test
-/// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`] and
-/// [`Rule::AlwaysThreatened`] are suspicions; every other failure is certain. A game need not end,
-/// so see [`Findings::unfinished`] if yours should.
+/// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`], [`Rule::AlwaysThreatened`] and a
+/// `random_move` that strays from the odds are suspicions; every other failure is certain. A game need
+/// not end, so see [`Findings::unfinished`] if yours should.
 pub fn game<G: Game>(
     game: G,
     heuristic: impl Heuristic<G::State, i32>,
@@ -68,6 +34,7 @@ pub fn game<G: Game>(
         remembered: HashMap::default(),
         trends: Default::default(),
         hints: Hints::default(),
+        playout_methods: PlayoutMethods::default(),
     };
     let mut random = SeededRng::new(playouts.seed);
     for _ in 0..playouts.count {
@@ -94,6 +61,7 @@ struct Checker<G: Game, H> {
     /// For Max to move, and for Min.
     trends: [Trend<G>; 2],
     hints: Hints,
+    playout_methods: PlayoutMethods,
 }
 
 /// How the last estimate of a game goes with its result.
@@ -128,6 +96,13 @@ impl<G: Game, H: Heuristic<G::State, i32>> Checker<G, H> {
             let mut legal = self.check_moves(ply, &state);
             if legal.is_empty() {
                 break;
+            }
+            // Its own numbers, so that the games of a seed do not depend on the optional methods.
+            let mut draws = SeededRng::new(!random.clone().bits());
+            if let Some((rule, detail)) =
+                self.playout_methods.check(&self.game, &state, &legal, &mut draws)
+            {
+                self.note(rule, ply, detail);
             }
             let mv = match self.game.is_chance(&state).then(|| roll(&self.game, &state, random, 0))
             {

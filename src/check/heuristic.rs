@@ -4,10 +4,11 @@ use crate::{Cost, Heuristic, Problem};
 
 /// Checks a heuristic on the `max_states` states nearest to `start`: that it never estimates too
 /// high, that it is consistent, and that `update` equals `estimate`. It checks the problem's
-/// `state_index`, `state_key`, `dominates`, `action_bound` and `is_unsolvable` there too.
+/// optional methods there too.
 ///
 /// An estimate can be tested only where a goal can be reached within those states, so use a small
-/// instance or a start near a goal, and see [`Findings::solved`]. A failure is never a false alarm.
+/// instance or a start near a goal: with none in reach, the check fails by [`Rule::NothingTested`].
+/// No other failure is ever a false alarm.
 ///
 /// ```
 /// use spielbaum::check::{self, Rule};
@@ -39,6 +40,13 @@ pub fn heuristic<P: Problem>(
         part.note(Rule::Overestimate, index, None, || {
             format!("the estimate is {estimate:?}, but the true cost is {truth}")
         });
+    }
+    if part.findings.solved == 0
+        && !part.is_whole
+        && part.findings.failures().iter().all(|failure| failure.rule() != Rule::BadNumber)
+    {
+        let visited = part.findings.visited;
+        part.note(Rule::NothingTested, 0, None, || format!("none is among the nearest {visited} states; start nearer a goal, or allow more states"));
     }
     part.check_hooks(&problem);
     part.findings

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::Rule;
-use super::game::MAX_REMEMBERED;
+use super::playouts::MAX_REMEMBERED;
 use crate::Game;
 
 #[derive(Default)]

@@ -61,6 +61,8 @@ impl<P: Problem> Part<P> {
             (Rule::WrongIndex, self.find_wrong_index(problem)),
             (Rule::WrongDominance, self.find_wrong_dominance(problem)),
             (Rule::WrongActionBound, self.find_wrong_action_bound(problem)),
+            (Rule::WrongActionScore, self.find_wrong_action_score(problem)),
+            (Rule::WrongStateClass, self.find_wrong_class(problem)),
         ] {
             if let Some((index, detail)) = found {
                 self.note(rule, index, None, || detail);
@@ -133,6 +135,24 @@ impl<P: Problem> Part<P> {
                 }
             }
             group.push(index);
+        }
+        None
+    }
+
+    fn find_wrong_action_score(&self, problem: &P) -> Option<(usize, String)> {
+        let mut has_scores = None;
+        for (index, visit) in self.visits.iter().enumerate().filter(|(_, visit)| !visit.is_goal) {
+            for (place, action) in problem.actions(&visit.state).into_iter().enumerate() {
+                let score = problem.action_score(&visit.state, &action);
+                if *has_scores.get_or_insert(score.is_some()) != score.is_some()
+                    || score.is_some_and(f64::is_nan)
+                {
+                    return Some((
+                        index,
+                        format!("the action at index {place} has the score {score:?}"),
+                    ));
+                }
+            }
         }
         None
     }

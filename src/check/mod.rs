@@ -12,17 +12,23 @@
 //! assert_eq!(check::perft(TicTacToe, &Board::default(), 6), 54_720);
 //! ```
 
+mod classes;
 mod ending;
 mod findings;
 mod game;
 mod heuristic;
 mod hints;
 mod hooks;
+mod multiplayer;
 mod part;
 mod perft;
+mod playout_methods;
+mod playouts;
 
 pub use findings::{Failure, Findings, Rule};
-pub use game::{Playouts, game};
+pub use game::game;
 pub use heuristic::heuristic;
 pub use hooks::predecessors;
+pub use multiplayer::multiplayer_game;
 pub use perft::perft;
+pub use playouts::Playouts;
