@@ -13,30 +13,21 @@ use std::time::{Duration, Instant};
 use spielbaum::fifteen::Board;
 use spielbaum::*;
 
-const ENGINES: [&str; 11] = [
-    "LeastCost",
-    "IdaStar",
-    "DepthFirst",
-    "Beam",
-    "Minimax",
-    "AlphaBeta",
-    "Solver",
-    "IdaStar ×2",
-    "DepthFirst ×2",
-    "AlphaBeta ×2",
-    "Solver ×2",
-];
+/// Those of the first seven end by themselves, and so have rows for their growth too.
+const ENGINES: [&str; 18] = ["LeastCost", "IdaStar", "DepthFirst", "Beam", "Minimax", "AlphaBeta", "Solver",
+"Dijkstra", "Bidirectional", "Expectimax", "Mcts", "Puct", "MultiplayerMcts", "IdaStar ×2", "DepthFirst ×2", "AlphaBeta ×2", "Solver ×2", "Mcts ×2"];
 
-/// A tree that serves as a problem and as a game. Its ends, if it has any, lie at `depth`.
+/// A tree that serves as a problem and as a game. Its ends, if it has any, lie at `depth`. It does not
+/// tell the engines what its states own.
 struct Work {
     branches: u64,
     depth: u32,
-    heap_bytes: usize,
+    owned_bytes: usize,
     /// From this moment on, making a child takes a millisecond.
     slow_from: Option<Instant>,
 }
 
-const BUSHY: Work = Work { branches: 3, depth: 60, heap_bytes: 0, slow_from: None };
+const BUSHY: Work = Work { branches: 3, depth: 60, owned_bytes: 0, slow_from: None };
 const DEEP: Work = Work { branches: 1, depth: u32::MAX, ..BUSHY };
 
 type State = (u64, u32, Vec<u8>);
@@ -60,7 +51,7 @@ impl Problem for Work {
             (
                 fastrand::Rng::with_seed(state.0 ^ branch).u64(..),
                 state.1 + 1,
-                vec![1; self.heap_bytes],
+                vec![1; self.owned_bytes],
             ),
             1,
         )
@@ -70,9 +61,32 @@ impl Problem for Work {
         false
     }
 
-    fn heap_bytes(&self, state: &State) -> usize {
-        state.2.capacity()
     }
+
+/// The tree grows backwards too, and its two halves never meet.
+impl Reversible for Work {
+    fn predecessors(&self, state: &State) -> impl IntoIterator<Item = (State, u32)> {
+        self.actions(state).into_iter().map(|branch| self.apply(state, &branch))
+    }
+}
+
+struct ForThree<'a>(&'a Work);
+
+impl multiplayer::MultiplayerGame for ForThree<'_> {
+    type State = State;
+    type Move = u64;
+
+    fn players(&self) -> usize { 3 }
+
+    fn to_move(&self, state: &State) -> usize { state.1 as usize % 3 }
+
+    fn moves(&self, state: &State) -> impl IntoIterator<Item = u64> { self.0.actions(state) }
+
+    fn play(&self, state: &State, branch: &u64) -> State { self.0.play(state, branch) }
+
+    fn is_over(&self, state: &State) -> bool { state.1 == self.0.depth }
+
+    fn payoff(&self, state: &State, player: usize) -> i32 { (state.0 >> player) as i32 & 1 }
 }
 
 impl Game for Work {
@@ -125,7 +139,28 @@ fn engine_for<'a>(engine: &str, work: &'a Work) -> Call<'a> {
         "AlphaBeta" => {
             calling!(AlphaBeta::new(work, Zero).with_threads(threads), search, Decision::stopped)
         }
-        _ => calling!(Solver::new(work).with_threads(threads), solve, Verdict::stopped),
+        "Dijkstra" => {
+  // The distances are kept, so that freeing them is not timed.
+  let mut kept = Vec::new();
+  Box::new(move |limits| {
+     let found = Dijkstra::new(work).explore([START], limits).unwrap();
+     let end = (found.stopped(), *found.stats());
+     kept.push(found);
+     end
+  })
+}
+"Bidirectional" => {
+  let mut engine = Bidirectional::new(work);
+  Box::new(move |limits| {
+     let report = engine.solve(&START, &(1 << 40, 0, Vec::new()), limits).unwrap();
+     (stopped(&report), *report.stats())
+  })
+}
+"Expectimax" => calling!(Expectimax::new(work, Zero), search, Expectation::stopped),
+"Mcts" => calling!(Mcts::new(work).with_threads(threads), search, Expectation::stopped),
+"Puct" => calling!(Puct::new(work, |_: &mut [PuctLeaf<State, u64>]| {}), search, Expectation::stopped),
+"MultiplayerMcts" => calling!(multiplayer::MultiplayerMcts::new(ForThree(work)), search, Expectation::stopped),
+_ => calling!(Solver::new(work).with_threads(threads), solve, Verdict::stopped),
     }
 }
 
@@ -161,17 +196,20 @@ fn resident_peak() -> f64 {
 
 /// Runs in a process of its own.
 fn print_memory_case(engine: &str, case: &str) {
-    const LIMIT: usize = 200_000_000;
-    let is_game = ["Minimax", "AlphaBeta", "Solver"].iter().any(|name| engine.starts_with(name));
+    const LIMIT: usize = 64 << 20;
+    // A full tree ends no Monte Carlo search, so those get simulations enough to fill one.
+    let is_sampling = engine.contains("Mcts") || engine == "Puct";
     let work = match case {
-        "owning" if !is_game => Work { heap_bytes: 1000, ..DEEP },
-        _ if engine == "LeastCost" => BUSHY,
+        _ if is_sampling => Work { depth: 24, owned_bytes: if case == "owning" { 1000 } else { 0 }, ..BUSHY },
+        "owning" => Work { owned_bytes: 1000, ..DEEP },
+        _ if ["LeastCost", "Dijkstra", "Bidirectional"].contains(&engine) => BUSHY,
         _ => DEEP,
     };
     let before = resident_peak();
     let limits = if case == "capped" { Limits::none() } else { Limits::none().with_memory(LIMIT) };
+    let limits = if is_sampling { limits.with_nodes(1_500_000) } else { limits };
     let (stopped, _) = engine_for(engine, &work)(&limits);
-    assert_eq!(stopped, Some(StopReason::Memory));
+    assert_eq!(stopped, Some(if is_sampling { StopReason::Nodes } else { StopReason::Memory }));
     print!(
         "{}",
         if case == "capped" {
@@ -196,7 +234,7 @@ fn print_growth_case(engine: &str, job: &str, size: u32) {
 fn own_process(engine: &str, case: &str) -> String {
     let script = format!(
         "{}exec \"$0\" --case \"$1\" {case}",
-        if case == "capped" { "ulimit -v 500000; " } else { "" }
+        if case == "capped" { "ulimit -v 200000; " } else { "" }
     );
     let output = Command::new("sh")
         .args(["-c", &script])
@@ -213,7 +251,7 @@ fn own_process(engine: &str, case: &str) -> String {
 
 /// The time and the memory of a job ten times the size, as multiples.
 fn growth(engine: &str, job: &str) -> String {
-    let [small, large] = [1_000_000, 10_000_000].map(|size| {
+    let [small, large] = [400_000, 4_000_000].map(|size| {
         let measure = |_| -> Vec<f64> {
             let printed = own_process(engine, &format!("{job} {size}"));
             printed.split(' ').map(|number| number.parse().expect(&printed)).collect()
@@ -224,7 +262,7 @@ fn growth(engine: &str, job: &str) -> String {
 }
 
 fn print_limits(engine: &str) {
-    let (short, long) = (Duration::from_millis(100), Duration::from_secs(5));
+    let (short, long) = (Duration::from_millis(100), Duration::from_secs(2));
     let mut cells = vec![lateness(&mut engine_for(engine, &BUSHY), short)];
     let turning_slow = Work { slow_from: Some(Instant::now() + short / 2), ..BUSHY };
     cells.push(lateness(&mut engine_for(engine, &turning_slow), short));
@@ -245,8 +283,8 @@ fn main() {
         }
         _ => {}
     }
-    print!("| Engine | ms late: 100 ms | turning slow | 5 s | 10 ms after that | on one path ");
-    println!("| cancel | on one path | Peak of 200 MB | owning states | 500 MB of addresses |");
+    print!("| Engine | ms late: 100 ms | turning slow | 2 s | 10 ms after that | on one path ");
+    println!("| cancel | on one path | Peak of 64 MiB | owning states | 200 MB of addresses |");
     println!("{}|", "|---".repeat(11));
     ENGINES.into_iter().for_each(print_limits);
 

@@ -85,3 +85,38 @@ fn an_expectation_and_a_gain_read_back() {
         serde_json::from_str(&serde_json::to_string(&found).unwrap()).unwrap();
     assert_eq!((read, serde_json::to_string(&Gain(3)).unwrap()), (found, "3".to_owned()));
 }
+
+/// `postcard` names no fields. These bytes were written by the second release.
+#[test]
+fn the_second_releases_positional_forms_read() {
+    let bytes = include_bytes!("files/results-v2.postcard");
+    type All = (
+        Analysis<Cell>,
+        spielbaum::Payoffs<Cell>,
+        spielbaum::Expectation<Cell>,
+        Report<fifteen::Board, Direction, u32>,
+        spielbaum::arena::Results,
+        u8,
+    );
+    let all: All = postcard::from_bytes(bytes).unwrap();
+    assert_eq!((all.0.moves().len(), all.1.moves().len(), all.2.stats().expanded()), (6, 6, 9));
+    assert_eq!(
+        (all.3.partial_path().is_some(), all.4.wins() + all.4.draws() + all.4.losses(), all.5),
+        (true, 2, 77)
+    );
+    assert_eq!(postcard::from_bytes::<All>(&postcard::to_stdvec(&all).unwrap()).unwrap(), all);
+}
+
+#[test]
+fn a_stored_analysis_keeps_its_best_move() {
+    for board in ["XO..X....", "....X....", ".........", "X...O...X"] {
+        for depth in 1..6 {
+            let mut engine = AlphaBeta::new(TicTacToe, OpenLines).with_depth(depth);
+            let analysis = engine.analyse(&board.parse().unwrap(), &Limits::none()).unwrap();
+            let named: Analysis<Cell> = from_str(&to_string(&analysis).unwrap()).unwrap();
+            let unnamed: Analysis<Cell> =
+                postcard::from_bytes(&postcard::to_stdvec(&analysis).unwrap()).unwrap();
+            assert_eq!([named.best_move(), unnamed.best_move()], [analysis.best_move(); 2]);
+        }
+    }
+}

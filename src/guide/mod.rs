@@ -21,5 +21,14 @@ pub mod problems {}
 #[doc = page!("games.md")]
 pub mod games {}
 
+#[doc = page!("cards.md")]
+pub mod cards {}
+
+#[doc = page!("recipes.md")]
+pub mod recipes {}
+
 #[doc = page!("limits.md")]
 pub mod limits {}
+
+#[doc = page!("changes.md")]
+pub mod changes {}

@@ -192,6 +192,13 @@ pub fn unreadable_states_are_an_error(cluster: &mut Cluster) {
         FnProblem::unit_cost(|Number::Whole(n): &Number| [Number::Whole(n + 1)], |_| false);
     let end = IdaStar::new(problem, Zero).solve_on(cluster, &Number::Whole(0), &Limits::none());
     assert!(matches!(end, Err(Error::NotPortable { .. })));
+
+    // This one reads back, but as another value.
+    #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    struct Forgetful(u32, #[serde(skip)] u32);
+    let problem = FnProblem::unit_cost(|state: &Forgetful| [Forgetful(state.0 + 1, 1)], |_| false);
+    let end = IdaStar::new(problem, Zero).solve_on(cluster, &Forgetful(0, 1), &Limits::none());
+    assert!(matches!(end, Err(Error::NotPortable { .. })));
 }
 
 pub fn a_rank_that_leaves_ends_all_later_calls(mut cluster: Cluster) {

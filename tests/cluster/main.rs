@@ -90,16 +90,17 @@ fn main() {
     let mut cluster = Cluster::join().unwrap();
     assert_eq!(Cluster::join().unwrap_err(), Error::JoinedTwice);
     run!(cluster:
-        oracle::small_graphs_with_every_option,
-        oracle::large_graphs_stopped_at_any_point,
-        oracle::every_rank_works_and_no_node_is_made_twice,
-        oracle::one_rank_may_spend_all_the_nodes,
-        oracle::large_states_travel,
-        endings::a_limit_on_one_rank_stops_all,
-        endings::a_solution_on_one_rank_reaches_all,
-        endings::an_error_on_one_rank_ends_all,
-        endings::a_panic_on_one_rank_ends_all
-    );
+            oracle::small_graphs_with_every_option,
+            oracle::large_graphs_stopped_at_any_point,
+            oracle::every_rank_works_and_no_node_is_made_twice,
+            oracle::one_rank_may_spend_all_the_nodes,
+            oracle::large_states_travel,
+    oracle::derived_pruning_and_lazy_children_keep_the_optimum,
+            endings::a_limit_on_one_rank_stops_all,
+            endings::a_solution_on_one_rank_reaches_all,
+            endings::an_error_on_one_rank_ends_all,
+            endings::a_panic_on_one_rank_ends_all
+        );
     if cluster.ranks() > 1 {
         run!(cluster: 
             endings::a_rank_that_falls_idle_sends_its_long_solution,

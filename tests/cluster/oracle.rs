@@ -139,3 +139,25 @@ pub fn large_states_travel(cluster: &mut Cluster) {
         engine.solve_on(cluster, &(Vec::new(), vec![7; 100_000]), &Limits::none()).unwrap();
     assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 15));
 }
+
+pub fn derived_pruning_and_lazy_children_keep_the_optimum(cluster: &mut Cluster) {
+    for (puzzle, starts) in cases(crate::paths::pruning::puzzles(), 40) {
+        let mut pruning = spielbaum::IdaStar::new(&puzzle, Zero);
+        let mut lazy =
+            DepthFirst::new(&puzzle, Zero).with_lazy_children(true).with_table_size(1 << 20);
+        for start in starts {
+            let limits = Limits::none().with_nodes(20_000);
+            let optimum = puzzle.optimum(start);
+            for report in [
+                pruning.solve_on(cluster, &start, &limits),
+                lazy.solve_on(cluster, &start, &limits),
+            ]
+            .map(Result::unwrap)
+            {
+                let cost = report.solution().map(|solution| solution.cost());
+                assert!(optimum.is_none_or(|optimum| report.lower_bound() <= optimum));
+                assert!(matches!(report.status(), Status::Stopped(_)) || cost == optimum);
+            }
+        }
+    }
+}

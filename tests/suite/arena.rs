@@ -1,6 +1,6 @@
 //! Matches between bots.
 
-use spielbaum::arena::{self, Match};
+use spielbaum::arena::{self, Hypothesis, Match, Sprt};
 use spielbaum::tictactoe::{Board, TicTacToe};
 use spielbaum::{Error, Game, Limits};
 
@@ -43,7 +43,8 @@ fn the_interval_holds_the_truth_about_19_times_in_20() {
 
 #[test]
 fn a_clean_sweep_is_infinite_but_not_certain() {
-    let results = Match::new(choice(), [0; 10]).play(("a", |_, _| 2), ("b", |_, _| 4)).unwrap();
+    let game = Rules::new(|state| if state >= 10 { max(&[2, 4]) } else { end(3 - state as i32) });
+    let results = Match::new(game, 10..20).play(("a", |_, _| 2), ("b", |_, _| 4)).unwrap();
     assert_eq!(results.to_string(), "+20 =0 -0, +inf Elo (+255 to +inf)");
 }
 
@@ -85,4 +86,43 @@ fn openings_are_seeded_different_and_not_over() {
     assert!(openings(6, 50, 1) == openings(6, 50, 1) && openings(6, 50, 1) != openings(6, 50, 2));
     assert!(openings(6, 50, 1).iter().all(|board| TicTacToe.payoff(board).is_none()));
     assert_eq!([0, 2, 9].map(|plies| openings(plies, 100, 1).len()), [1, 72, 0]);
+}
+
+#[test]
+fn a_repeated_or_unfinished_game_is_no_evidence() {
+    let results = Match::new(choice(), [0; 100]).play(("a", |_, _| 2), ("b", |_, _| 3)).unwrap();
+    assert!(
+        results.elo_interval().contains(&0.0) && results.to_string().ends_with("198 repeated"),
+        "{results}"
+    );
+    let endless =
+        Match::new(Rules::new(|state| alternating(state, &[state + 1])), 0..50).with_max_plies(9);
+    let results = endless.play(("a", |state, _| state + 1), ("b", |state, _| state + 1)).unwrap();
+    assert_eq!(results.to_string(), "+0 =100 -0, +0 Elo (-inf to +inf), 100 unfinished");
+}
+
+#[test]
+fn the_sequential_test_keeps_its_error_rates_and_stops_early() {
+    let sprt = Sprt::new(0.0, 50.0);
+    let games = Match::new(choice(), [0; 5000]).with_sprt(sprt);
+    let mut dice = [1, 2].map(fastrand::Rng::with_seed);
+    // As Max, one bot wins 14.3 games in 100 more than the other, which makes 50 Elo.
+    for (lead, truth) in [(0.0, Hypothesis::Lower), (0.1429, Hypothesis::Upper)] {
+        let mut wrong = 0;
+        let mut played = 0;
+        for _ in 0..500 {
+            let [own, other] = &mut dice;
+            let first = |_: &u64, _: &[u64]| if own.f64() < 0.4 + lead { 2 } else { 4 };
+            let second = |_: &u64, _: &[u64]| if other.f64() < 0.4 { 2 } else { 4 };
+            let results = games.play(("a", first), ("b", second)).unwrap();
+            wrong += u32::from(sprt.decide(&results).unwrap() != truth);
+            played += results.wins() + results.losses();
+        }
+        assert!((10..38).contains(&wrong) && played < 500 * 350, "{wrong} wrong in {played} games");
+    }
+    for sprt in [Sprt::new(5.0, 0.0), Sprt::new(0.0, f64::NAN), sprt.with_error_rates(0.0, 0.1)] {
+        let result =
+            Match::new(choice(), [0]).with_sprt(sprt).play(("a", |_, _| 2), ("b", |_, _| 2));
+        assert!(matches!(result, Err(Error::InvalidOption { .. })));
+    }
 }

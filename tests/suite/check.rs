@@ -57,7 +57,11 @@ fn heuristics() {
     );
 
     let endless = check::heuristic(crate::paths::endless(), |_: &u64| 1000, &0, 50);
-    assert_eq!((endless.is_ok(), endless.visited(), endless.solved()), (true, 50, 0));
+    assert_eq!(
+        (broken(&endless), endless.visited(), endless.solved()),
+        (vec![(Rule::NothingTested, 0)], 50, 0)
+    );
+    assert!(endless.to_string().contains("start nearer a goal"));
 }
 
 #[test]
@@ -254,4 +258,59 @@ fn a_false_claim_of_no_solution_and_an_empty_range_are_found_and_told_briefly() 
                 && findings.to_string().len() < 400
         );
     }
+}
+
+/// A die that falls on 1 three times in four, with playout methods of its own.
+struct Die(fn(&mut spielbaum::SeededRng) -> u8, u8);
+
+impl Game for Die {
+    type State = u8;
+    type Move = u8;
+
+    fn to_move(&self, _: &u8) -> Player {
+        Player::Max
+    }
+
+    fn is_chance(&self, _: &u8) -> bool {
+        true
+    }
+
+    fn moves(&self, _: &u8) -> impl IntoIterator<Item = u8> {
+        [1, 2]
+    }
+
+    fn odds(&self, _: &u8, &pips: &u8) -> f64 {
+        if pips == 1 { 3.0 } else { 1.0 }
+    }
+
+    fn play(&self, sum: &u8, pips: &u8) -> u8 {
+        sum + pips
+    }
+
+    fn payoff(&self, &sum: &u8) -> Option<i32> {
+        (sum > 20).then_some(0)
+    }
+
+    fn random_move(&self, _: &u8, rng: &mut spielbaum::SeededRng) -> Option<u8> {
+        Some(self.0(rng))
+    }
+
+    fn play_in_place(&self, sum: &mut u8, pips: &u8) {
+        *sum += pips + self.1;
+    }
+}
+
+#[test]
+fn playout_methods() {
+    let rules = |die| {
+        Vec::from_iter(
+            broken(&check::game(&die, Zero, &0, Playouts::new(100)))
+                .into_iter()
+                .map(|(rule, _)| rule),
+        )
+    };
+    assert_eq!(rules(Die(|rng| 1 + u8::from(rng.below(4) == 0), 0)), []);
+    assert_eq!(rules(Die(|rng| 1 + rng.below(2) as u8, 0)), [Rule::WrongRandomMove]);
+    assert_eq!(rules(Die(|_| 3, 0)), [Rule::WrongRandomMove]);
+    assert_eq!(rules(Die(|_| 1, 1)), [Rule::WrongPlayInPlace]);
 }

@@ -10,6 +10,7 @@ mod fifteen;
 mod games;
 mod layers;
 mod paths;
+mod reuse;
 mod seeded;
 mod tictactoe;
 mod tree;

@@ -1,4 +1,5 @@
 //! A user's programs on spielbaum, each beside the search that they would otherwise write or pick.
+pub mod arena;
 pub mod chess;
 pub mod chess_by_hand;
 pub mod chess_rules;

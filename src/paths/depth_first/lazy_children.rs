@@ -13,9 +13,9 @@ use crate::paths::parts::{Fate, Parent, Search};
 const FEW: usize = 24;
 
 /// An action, and the least that a solution through it costs.
-struct Offer<P: Problem> {
-    f: P::Cost,
-    action: P::Action,
+struct Offer<Action, C> {
+    f: C,
+    action: Action,
 }
 
 pub fn lazy_branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
@@ -35,7 +35,7 @@ pub fn lazy_branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
 fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<P, H>,
     recursion: &mut Recursion<P>,
-    offers: &mut Vec<Offer<P>>,
+    offers: &mut Vec<Offer<P::Action, P::Cost>>,
     node: &Frame<P>,
     previous: &P::State,
     g: P::Cost,
@@ -76,7 +76,7 @@ fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
 fn list_offers<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<P, H>,
     parent: &Parent<P>,
-    offers: &mut Vec<Offer<P>>,
+    offers: &mut Vec<Offer<P::Action, P::Cost>>,
 ) -> Result<(), Halt> {
     let first = offers.len();
     for action in search.problem().actions(parent.state) {

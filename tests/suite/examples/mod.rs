@@ -1,5 +1,6 @@
 //! The examples, run as a user would run them.
 
+mod bots;
 mod chess;
 mod files;
 mod games;
@@ -58,8 +59,8 @@ fn run(name: &str, arguments: &[&str], input: &str) -> Run {
     finish(child)
 }
 
-const WITH_FLAGS: [&str; 7] =
-    ["fifteen", "tictactoe", "connect_four", "kalah", "tsp", "knapsack", "prune"];
+const WITH_FLAGS: [&str; 8] =
+    ["hearts", "fifteen", "tictactoe", "connect_four", "kalah", "tsp", "knapsack", "prune"];
 
 #[test]
 fn the_ones_to_copy_need_no_input() {

@@ -6,10 +6,13 @@ mod control;
 mod exactness;
 mod limits;
 mod mcts;
+mod multiplayer;
 mod options;
-mod oracle;
+pub mod oracle;
 mod pins;
+mod puct;
 mod repetition;
+mod safety;
 mod selective;
 #[cfg(not(target_family = "wasm"))]
 mod stack;

@@ -5,12 +5,16 @@ mod costs;
 mod hooks;
 mod ida_star;
 pub mod limits;
+mod narrow;
 mod options;
 pub mod oracle;
 mod pins;
+pub mod pruning;
 mod questions;
 mod reuse;
+mod safety;
 mod stack;
+mod tables;
 
 use spielbaum::{
     Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report,
@@ -39,13 +43,19 @@ pub struct Hooks<C> {
     pub key: Option<Rule<u64>>,
     pub dominates: Box<dyn Fn(u64, u64) -> bool + Send + Sync>,
     pub action_bound: Option<Box<dyn Fn(u64, Edge<C>) -> C + Send + Sync>>,
+    pub action_score: Option<Box<dyn Fn(u64, Edge<C>) -> f64 + Send + Sync>>,
 }
 
 impl<C: TestCost> Graph<C> {
     pub fn new(goal: u64, edges: impl Fn(u64) -> Vec<(u64, C)> + Send + Sync + 'static) -> Self {
         let (estimate, is_goal) = (Box::new(|_| C::LEAST), Box::new(move |state| state == goal));
-        let hooks =
-            Hooks { index: None, key: None, dominates: Box::new(|_, _| true), action_bound: None };
+        let hooks = Hooks {
+            index: None,
+            key: None,
+            dominates: Box::new(|_, _| true),
+            action_bound: None,
+            action_score: None,
+        };
         Self { edges: Box::new(edges), estimate, is_goal, heap_bytes: 0, hooks }
     }
 
@@ -127,6 +137,16 @@ impl<C: Cost> Problem for Graph<C> {
 
     fn action_bound(&self, &state: &u64, &edge: &Edge<C>) -> C {
         self.hooks.action_bound.as_ref().map_or(C::LEAST, |bound| bound(state, edge))
+    }
+
+    fn action_score(&self, &state: &u64, &edge: &Edge<C>) -> Option<f64> {
+        self.hooks.action_score.as_ref().map(|score| score(state, edge))
+    }
+}
+
+impl<C: Cost> spielbaum::Heuristic<u64, C> for &Graph<C> {
+    fn estimate(&self, &state: &u64) -> C {
+        (self.estimate)(state)
     }
 }
 

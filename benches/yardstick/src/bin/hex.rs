@@ -77,9 +77,9 @@ fn main() {
         .unwrap();
     let [timed, counted] = [timed, counted].map(|results| 100.0 * results.share());
     finish(
-        timed >= 85.0 && counted >= 40.0,
+        timed >= 85.0 && counted >= 50.0,
         format!(
-            "Hex: {timed:.0}% against minimax at equal time (target 85%), {counted:.0}% against RAVE by hand at equal playouts (40%)"
+            "Hex: {timed:.0}% against minimax at equal time (target 85%), {counted:.0}% against RAVE by hand at equal playouts (50%)"
         ),
     )
 }
