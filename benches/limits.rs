@@ -14,8 +14,26 @@ use spielbaum::fifteen::Board;
 use spielbaum::*;
 
 /// Those of the first seven end by themselves, and so have rows for their growth too.
-const ENGINES: [&str; 18] = ["LeastCost", "IdaStar", "DepthFirst", "Beam", "Minimax", "AlphaBeta", "Solver",
-"Dijkstra", "Bidirectional", "Expectimax", "Mcts", "Puct", "MultiplayerMcts", "IdaStar ×2", "DepthFirst ×2", "AlphaBeta ×2", "Solver ×2", "Mcts ×2"];
+const ENGINES: [&str; 18] = [
+    "LeastCost",
+    "IdaStar",
+    "DepthFirst",
+    "Beam",
+    "Minimax",
+    "AlphaBeta",
+    "Solver",
+    "Dijkstra",
+    "Bidirectional",
+    "Expectimax",
+    "Mcts",
+    "Puct",
+    "MultiplayerMcts",
+    "IdaStar ×2",
+    "DepthFirst ×2",
+    "AlphaBeta ×2",
+    "Solver ×2",
+    "Mcts ×2",
+];
 
 /// A tree that serves as a problem and as a game. Its ends, if it has any, lie at `depth`. It does not
 /// tell the engines what its states own.
@@ -60,8 +78,7 @@ impl Problem for Work {
     fn is_goal(&self, _: &State) -> bool {
         false
     }
-
-    }
+}
 
 /// The tree grows backwards too, and its two halves never meet.
 impl Reversible for Work {
@@ -76,17 +93,29 @@ impl multiplayer::MultiplayerGame for ForThree<'_> {
     type State = State;
     type Move = u64;
 
-    fn players(&self) -> usize { 3 }
+    fn players(&self) -> usize {
+        3
+    }
 
-    fn to_move(&self, state: &State) -> usize { state.1 as usize % 3 }
+    fn to_move(&self, state: &State) -> usize {
+        state.1 as usize % 3
+    }
 
-    fn moves(&self, state: &State) -> impl IntoIterator<Item = u64> { self.0.actions(state) }
+    fn moves(&self, state: &State) -> impl IntoIterator<Item = u64> {
+        self.0.actions(state)
+    }
 
-    fn play(&self, state: &State, branch: &u64) -> State { self.0.play(state, branch) }
+    fn play(&self, state: &State, branch: &u64) -> State {
+        self.0.play(state, branch)
+    }
 
-    fn is_over(&self, state: &State) -> bool { state.1 == self.0.depth }
+    fn is_over(&self, state: &State) -> bool {
+        state.1 == self.0.depth
+    }
 
-    fn payoff(&self, state: &State, player: usize) -> i32 { (state.0 >> player) as i32 & 1 }
+    fn payoff(&self, state: &State, player: usize) -> i32 {
+        (state.0 >> player) as i32 & 1
+    }
 }
 
 impl Game for Work {
@@ -140,27 +169,35 @@ fn engine_for<'a>(engine: &str, work: &'a Work) -> Call<'a> {
             calling!(AlphaBeta::new(work, Zero).with_threads(threads), search, Decision::stopped)
         }
         "Dijkstra" => {
-  // The distances are kept, so that freeing them is not timed.
-  let mut kept = Vec::new();
-  Box::new(move |limits| {
-     let found = Dijkstra::new(work).explore([START], limits).unwrap();
-     let end = (found.stopped(), *found.stats());
-     kept.push(found);
-     end
-  })
-}
-"Bidirectional" => {
-  let mut engine = Bidirectional::new(work);
-  Box::new(move |limits| {
-     let report = engine.solve(&START, &(1 << 40, 0, Vec::new()), limits).unwrap();
-     (stopped(&report), *report.stats())
-  })
-}
-"Expectimax" => calling!(Expectimax::new(work, Zero), search, Expectation::stopped),
-"Mcts" => calling!(Mcts::new(work).with_threads(threads), search, Expectation::stopped),
-"Puct" => calling!(Puct::new(work, |_: &mut [PuctLeaf<State, u64>]| {}), search, Expectation::stopped),
-"MultiplayerMcts" => calling!(multiplayer::MultiplayerMcts::new(ForThree(work)), search, Expectation::stopped),
-_ => calling!(Solver::new(work).with_threads(threads), solve, Verdict::stopped),
+            // The distances are kept, so that freeing them is not timed.
+            let mut kept = Vec::new();
+            Box::new(move |limits| {
+                let found = Dijkstra::new(work).explore([START], limits).unwrap();
+                let end = (found.stopped(), *found.stats());
+                kept.push(found);
+                end
+            })
+        }
+        "Bidirectional" => {
+            let mut engine = Bidirectional::new(work);
+            Box::new(move |limits| {
+                let report = engine.solve(&START, &(1 << 40, 0, Vec::new()), limits).unwrap();
+                (stopped(&report), *report.stats())
+            })
+        }
+        "Expectimax" => calling!(Expectimax::new(work, Zero), search, Expectation::stopped),
+        "Mcts" => calling!(Mcts::new(work).with_threads(threads), search, Expectation::stopped),
+        "Puct" => calling!(
+            Puct::new(work, |_: &mut [PuctLeaf<State, u64>]| {}),
+            search,
+            Expectation::stopped
+        ),
+        "MultiplayerMcts" => calling!(
+            multiplayer::MultiplayerMcts::new(ForThree(work)),
+            search,
+            Expectation::stopped
+        ),
+        _ => calling!(Solver::new(work).with_threads(threads), solve, Verdict::stopped),
     }
 }
 
@@ -200,7 +237,9 @@ fn print_memory_case(engine: &str, case: &str) {
     // A full tree ends no Monte Carlo search, so those get simulations enough to fill one.
     let is_sampling = engine.contains("Mcts") || engine == "Puct";
     let work = match case {
-        _ if is_sampling => Work { depth: 24, owned_bytes: if case == "owning" { 1000 } else { 0 }, ..BUSHY },
+        _ if is_sampling => {
+            Work { depth: 24, owned_bytes: if case == "owning" { 1000 } else { 0 }, ..BUSHY }
+        }
         "owning" => Work { owned_bytes: 1000, ..DEEP },
         _ if ["LeastCost", "Dijkstra", "Bidirectional"].contains(&engine) => BUSHY,
         _ => DEEP,

@@ -42,6 +42,10 @@ impl Clock {
         }
     }
 
+    pub(super) fn allows(&self, time: Duration) -> bool {
+        self.deadline.is_none_or(|deadline| deadline - self.started >= time)
+    }
+
     pub(super) fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }

@@ -105,13 +105,20 @@ impl Meter {
     /// count from this call.
     pub fn resume(&mut self, earlier: Stats, bytes: usize) {
         self.other_work = earlier;
-        self.memory.adopt(bytes);
+        self.memory.inherit(bytes);
     }
 
     /// Call before each piece of work that may take time, above all a call of the user's code.
     #[inline(always)]
     pub fn step(&mut self) -> Result<(), Halt> {
-        if u64::from(self.signal.peek()) == self.signal_seen { Ok(()) } else { self.check_limits() }
+        if self.is_quiet() { Ok(()) } else { self.check_limits() }
+    }
+
+    /// Whether [`step`](Self::step) would have nothing to do. A tight loop that leaves when it has holds
+    /// no call, and so keeps its data in registers.
+    #[inline(always)]
+    pub fn is_quiet(&self) -> bool {
+        u64::from(self.signal.peek()) == self.signal_seen
     }
 
     /// Call before listing a state's actions or moves. Some 20,000 times a second it gives `true`,
@@ -250,6 +257,13 @@ impl Meter {
                 return Err(halt);
             }
         }
+    }
+
+    /// Whether the limits, as they were given, leave room for about so many expansions.
+    pub fn allows(&self, expansions: u64) -> bool {
+        const NANOSECONDS_EACH: u64 = 500;
+        self.node_limit >= expansions
+            && self.clock.allows(Duration::from_nanos(expansions.saturating_mul(NANOSECONDS_EACH)))
     }
 
     /// Whether the caller set any limit.

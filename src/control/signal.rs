@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::util::platform::Instant;
+use crate::util::platform::{Instant, peek};
 
 const CANCELLED: u32 = 1;
 
@@ -52,7 +52,7 @@ impl Signal {
 
     #[inline(always)]
     pub(super) fn peek(&self) -> u32 {
-        self.word.load(Ordering::Relaxed)
+        peek(&self.word)
     }
 
     /// The word, or `None` after a cancel. What was written before an interrupt is then visible.

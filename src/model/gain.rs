@@ -79,7 +79,8 @@ macro_rules! gains {
                 self.0.to_f64().map(|gain| -gain)
             }
 
-            fn from_f64(value: f64) -> Option<Self> {
+            #[inline]
+fn from_f64(value: f64) -> Option<Self> {
                 let cost = <$number as Cost>::from_f64(value).filter(|&cost| cost > $number::MIN);
                 cost.map(|cost| Self(-cost))
             }

@@ -228,17 +228,17 @@ impl<G: Game + ?Sized> Game for &G {
         (**self).to_move(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn moves(&self, state: &G::State) -> impl IntoIterator<Item = G::Move> {
         (**self).moves(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn play(&self, state: &G::State, mv: &G::Move) -> G::State {
         (**self).play(state, mv)
     }
 
-    #[inline]
+    #[inline(always)]
     fn payoff(&self, state: &G::State) -> Option<i32> {
         (**self).payoff(state)
     }

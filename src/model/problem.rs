@@ -217,17 +217,17 @@ impl<P: Problem + ?Sized> Problem for &P {
     type Action = P::Action;
     type Cost = P::Cost;
 
-    #[inline]
+    #[inline(always)]
     fn actions(&self, state: &P::State) -> impl IntoIterator<Item = P::Action> {
         (**self).actions(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&self, state: &P::State, action: &P::Action) -> (P::State, P::Cost) {
         (**self).apply(state, action)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_goal(&self, state: &P::State) -> bool {
         (**self).is_goal(state)
     }

@@ -119,7 +119,7 @@ impl Board {
             || indices(last_marks).any(|last| !shape.has_line(last_marks ^ 1 << last));
         match winner {
             Some(winner) if winner != moved_last || !has_last_move() => {
-                Err(Fault::PlayAfterWin(winner))
+                Err(Fault::PlayAfterWin(winner.to_string()))
             }
             _ => Ok(Self { x, o, shape, to_move, winner }),
         }

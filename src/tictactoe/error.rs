@@ -1,4 +1,3 @@
-use super::{Mark, Shape};
 use crate::util::text::{TextFault, board_error, counted};
 
 board_error! {
@@ -24,11 +23,11 @@ pub(super) enum Fault {
         counted(*.x as usize, "mark"))]
     WrongCounts { x: u32, o: u32 },
     #[error("the first line says that {0} is to move, but by the marks it is not, since X starts")]
-    OtherMover(Mark),
+    OtherMover(String),
     #[error("impossible board: there are two winners")]
     TwoWinners,
     #[error("impossible board: play went on after {0} had won")]
-    PlayAfterWin(Mark),
+    PlayAfterWin(String),
     #[error(
         "cell {number} is {found}, but must be X, O, or empty: `.`, `_`, `-`, a space or {number}"
     )]
@@ -42,9 +41,9 @@ pub(super) enum Fault {
     TooSmallToGuess(usize, usize),
     #[error("the board has {} in {}, which does not fit {shape}",
         counted(*.found, "cell"), counted(*.rows, "row"))]
-    OtherShape { found: usize, rows: usize, shape: Shape },
+    OtherShape { found: usize, rows: usize, shape: String },
     #[error("the board is for {found}, but was expected to be for {expected}")]
-    OtherCaption { found: Shape, expected: Shape },
+    OtherCaption { found: String, expected: String },
     #[error(
         "it is not clear which spaces are cells; write `.` for an empty cell, or name the size"
     )]

@@ -139,7 +139,11 @@ fn shape_and_cells<'text>(
     if let Some([width, height, in_a_row]) = rows.last().and_then(|line| caption(line)) {
         let found = Shape::new(width, height)?.with_in_a_row(in_a_row)?;
         if let Some(expected) = shape.replace(found).filter(|&expected| expected != found) {
-            return Err(Fault::OtherCaption { found, expected }.into());
+            return Err(Fault::OtherCaption {
+                found: found.to_string(),
+                expected: expected.to_string(),
+            }
+            .into());
         }
         rows.pop();
     }
@@ -161,7 +165,7 @@ fn board_of(lines: &[Line<'_>], shape: Option<Shape>) -> Result<Board, BoardErro
     }
     let board = Board::with_marks(shape, x, o)?;
     match split_mover(lines).0.filter(|&named| named != board.to_move() && !board.is_over()) {
-        Some(named) => Err(Fault::OtherMover(named).into()),
+        Some(named) => Err(Fault::OtherMover(named.to_string()).into()),
         None => Ok(board),
     }
 }

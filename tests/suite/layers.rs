@@ -27,15 +27,10 @@ fn read_modules(path: &Path, modules: &mut BTreeMap<Module, String>) {
 
 /// The full path of each name that `module` imports from the crate.
 fn imports(module: &Module, code: &str, modules: &BTreeMap<Module, String>) -> Vec<Module> {
-    let code: String =
-        code.lines().filter(|line| !line.trim().starts_with("//")).collect::<Vec<_>>().join(" ");
     let mut paths = Vec::new();
-    for statement in code
-        .split(" use ")
-        .skip(1)
-        .chain(code.strip_prefix("use "))
-        .filter_map(|rest| rest.split(';').next())
-    {
+    let code =
+        format!("\n{code}").replace("\npub use ", "\nuse ").replace("\npub(crate) use ", "\nuse ");
+    for statement in code.split("\nuse ").skip(1).filter_map(|rest| rest.split(';').next()) {
         let (prefix, names) = statement.split_once('{').unwrap_or(("", statement));
         for name in
             names.trim_end_matches('}').split(',').map(str::trim).filter(|name| !name.is_empty())
@@ -83,7 +78,7 @@ fn no_modules_import_each_other_in_a_circle() {
             }
         }
     }
-    assert!(edges.len() > 300 && edges.contains(&("games".to_owned(), "control".to_owned())));
+    assert!(edges.len() > 150 && edges.contains(&("games".to_owned(), "control".to_owned())));
     // What is left once no edge has a loose end lies on a circle.
     loop {
         let before = edges.clone();

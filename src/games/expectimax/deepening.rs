@@ -78,6 +78,11 @@ impl<G: Game, H: Heuristic<G::State, f64>> Deepening<'_, G, H> {
             let depth = reached
                 .saturating_add(step_in_cycles.map_or(scheduled, |most| scheduled.min(most)))
                 .min(target);
+            // Under a cut-off the last depth takes little longer than the one before, which it so replaces.
+            let is_next_to_last = reached > 0
+                && depth.saturating_add(step) >= target
+                && self.passes.shared.config.min_probability > 0.0;
+            let depth = if is_next_to_last { target } else { depth };
             let Some(Depth { values, average, horizon }) =
                 schedule.run(self, |this| this.value_moves(depth))?
             else {

@@ -7,7 +7,7 @@ use crate::control::{Error, Halt, Meter};
 use crate::games::parts::chance::{Interval, Odds};
 use crate::games::parts::context::{Context, Lead, Recursion};
 use crate::games::parts::passes::{Passes, Shared};
-use crate::games::parts::table::Table;
+use crate::games::parts::table::{Table, signature};
 use crate::model::{Game, Heuristic, Player};
 
 /// An outcome's window is wider by this share of its terms, so that rounding never makes a cut.
@@ -18,13 +18,16 @@ const SLACK: f64 = 1e-13;
 const TABLE_DEPTH: u32 = 2;
 const LASTING_DEPTH: u32 = 3;
 
+const PREFETCHED_CHILDREN: usize = 4;
+
 /// Where a position stands in the search.
 #[derive(Clone, Copy)]
 struct Node {
     /// The plies to go.
     depth: u32,
     follows_chance: bool,
-    /// That of all the chance moves that lead here. It stays 1 if there is no cut-off.
+    /// That of all the chance moves that lead here. It is 0 if there is no cut-off, so that
+    /// what is found serves every line.
     probability: f64,
 }
 
@@ -32,16 +35,30 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
     /// The algorithm: what `state` is worth.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn expectimax(&mut self, state: &G::State, node: Node, window: Window) -> Result<Value, Halt> {
+        match self.value_of_leaf(state, node, window)? {
+            Some(value) => Ok(value),
+            None => self.search(state, node, window),
+        }
+    }
+
+    /// What `state` is worth, if the game, the window, the cut-off or the depth ends the line there.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn value_of_leaf(
+        &mut self,
+        state: &G::State,
+        node: Node,
+        window: Window,
+    ) -> Result<Option<Value>, Halt> {
         let game = self.context.game;
         if let Some(payoff) = game.payoff(state) {
-            return Ok(Value::certain(payoff.into()));
+            return Ok(Some(Value::certain(payoff.into())));
         }
         let range = Interval::of(game, state, self.context.meter)?;
         if range != Interval::ANY {
             if range.upper <= window.alpha || range.is_point() {
-                return Ok(Value::certain(range.upper));
+                return Ok(Some(Value::certain(range.upper)));
             } else if range.lower >= window.beta {
-                return Ok(Value::certain(range.lower));
+                return Ok(Some(Value::certain(range.lower)));
             }
         }
         let height = if node.follows_chance && node.probability < self.min_probability {
@@ -50,12 +67,37 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
             self.horizon.note(game.is_chance(state));
             Value::AT_HORIZON
         } else {
-            return self.search(state, node, window);
+            return Ok(None);
         };
-        Ok(Value {
+        Ok(Some(Value {
             number: range.admit(self.heuristic.estimate(state), self.context.meter)?,
             height,
-        })
+        }))
+    }
+
+    /// [`expectimax`](Self::expectimax) for an outcome of chance, in a game with no ranges. Most nodes are
+    /// the choices that follow, so those get neither a call nor a look-up of their own.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn value_of_outcome(&mut self, state: &G::State, node: Node) -> Result<Value, Halt> {
+        let game = self.context.game;
+        if let Some(value) = self.value_of_leaf(state, node, Window::FULL)? {
+            return Ok(value);
+        } else if game.is_chance(state)
+            || Interval::of(game, state, self.context.meter)? != Interval::ANY
+        {
+            return self.search(state, node, Window::FULL);
+        }
+        self.context.expand()?;
+        // With its depth known, the last ply compiles to a plain loop over estimates.
+        let (mut value, _) = match node.depth {
+            1 => self.choose(state, Node { depth: 1, ..node }, Window::FULL, 0)?,
+            _ => self.choose(state, node, Window::FULL, 0)?,
+        };
+        if value.is_final() {
+            value.height += 1;
+            self.keep_proof(state, value, Window::FULL)?;
+        }
+        Ok(value)
     }
 
     /// The value of a position from those of its children, unless the table has it.
@@ -68,7 +110,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         if node.depth < TABLE_DEPTH || (node.follows_chance && !self.context.game.is_chance(state))
         {
             let (value, _) = self.expand(state, node, window, 0)?;
-            if value.is_final() && value.number != 0.0 {
+            if value.is_final() {
                 self.keep_proof(state, value, window)?;
             }
             return Ok(value);
@@ -103,6 +145,9 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
     /// A later call may need it to bring the win home.
     #[inline(never)]
     fn keep_proof(&mut self, state: &G::State, value: Value, window: Window) -> Result<(), Halt> {
+        if value.number == 0.0 {
+            return Ok(());
+        }
         let signature = self.context.signature(state)?;
         let mut lasting = Lasting::read(self.table, signature);
         lasting.learn(value, window);
@@ -146,15 +191,25 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         let below = Node { depth: node.depth - 1, follows_chance: false, ..node };
         let mut best = Value::certain(if is_max { f64::NEG_INFINITY } else { f64::INFINITY });
         let mut best_move = None;
-        let mut table_move = (first > 0)
-            .then(|| game.moves(state).into_iter().zip(0..).nth(first as usize))
-            .flatten();
-        let mut others = game
-            .moves(state)
-            .into_iter()
-            .zip(0..)
-            .filter(|&(_, place)| place == 0 || place != first);
-        while let Some((mv, place)) = table_move.take().or_else(|| others.next()) {
+        if below.depth >= TABLE_DEPTH && self.table.is_beyond_cache() {
+            self.prefetch_children(state, below.depth)?;
+        }
+        let mut table_move =
+            (first > 0).then(|| game.moves(state).into_iter().nth(first as usize)).flatten();
+        let mut others = game.moves(state).into_iter();
+        let mut listed = 0;
+        loop {
+            let (mv, place) = match table_move.take() {
+                Some(mv) => (mv, first),
+                None => {
+                    let Some(mv) = others.next() else { break };
+                    listed += 1;
+                    if first > 0 && listed - 1 == first {
+                        continue;
+                    }
+                    (mv, listed - 1)
+                }
+            };
             let child = self.context.play(state, &mv)?;
             let value = self.expectimax(&child, below, window)?;
             best.height = best.height.max(value.height);
@@ -179,6 +234,21 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         Ok((best, best_move))
     }
 
+    /// Starts the look-ups of the first few children, so that their waits for memory overlap.
+    #[inline(never)]
+    fn prefetch_children(&mut self, state: &G::State, depth: u32) -> Result<(), Halt> {
+        let game = self.context.game;
+        for mv in game.moves(state).into_iter().take(PREFETCHED_CHILDREN) {
+            self.context.meter.step()?;
+            let signature = signature(&game.play(state, &mv));
+            self.table.prefetch(Estimated::key(signature, depth));
+            if depth >= LASTING_DEPTH {
+                self.table.prefetch(signature);
+            }
+        }
+        Ok(())
+    }
+
     /// The outcomes' values, by their odds.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn average(&mut self, state: &G::State, node: Node) -> Result<Value, Halt> {
@@ -193,7 +263,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
             if odds > 0.0 {
                 self.context.meter.count_child();
                 let value =
-                    self.expectimax(&game.play(state, &mv), scale.below(node, odds), Window::FULL)?;
+                    self.value_of_outcome(&game.play(state, &mv), scale.below(node, odds))?;
                 sum += scale.weight(odds) * value.number;
                 total += scale.weight(odds);
                 height = height.max(value.height);
@@ -296,7 +366,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         }
         meter.step()?;
         let total = checked.total(self.depth - node.depth).map_err(|error| meter.fail(error))?;
-        Ok(Scale { largest, total: (self.min_probability > 0.0).then_some(total) })
+        Ok(Scale { largest, probability_per_weight: node.probability * (largest / total) })
     }
 }
 
@@ -304,8 +374,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
 #[derive(Clone, Copy)]
 struct Scale {
     largest: f64,
-    /// If probabilities matter.
-    total: Option<f64>,
+    probability_per_weight: f64,
 }
 
 impl Scale {
@@ -318,7 +387,7 @@ impl Scale {
 
     #[inline(always)]
     fn below(self, node: Node, odds: f64) -> Node {
-        let probability = self.total.map_or(1.0, |total| node.probability * (odds / total));
+        let probability = self.probability_per_weight * self.weight(odds);
         Node { depth: node.depth - 1, follows_chance: true, probability }
     }
 }
@@ -401,7 +470,7 @@ pub fn search_pass<G: Game, H: Heuristic<G::State, f64>>(
     let node = Node {
         depth,
         follows_chance: probability.is_some(),
-        probability: probability.filter(|_| min_probability > 0.0).unwrap_or(1.0),
+        probability: if min_probability > 0.0 { probability.unwrap_or(1.0) } else { 0.0 },
     };
     let value = search.on_guarded_stack(|search| search.expectimax(state, node, Window::FULL))?;
     Ok((value, search.horizon))

@@ -20,6 +20,9 @@ pub const DEFAULT_TREE_SIZE: usize = 256 << 20;
 /// Edges lie in chunks, each as large as all before it up to this, so that growing copies none.
 const MAX_CHUNK_BYTES: usize = 512 << 10;
 
+/// Moves that own memory are dropped a chunk at a time, which a short call has to afford.
+const MAX_OWNING_CHUNK_BYTES: usize = 16 << 10;
+
 pub type NodeId = u32;
 pub const NO_NODE: NodeId = NodeId::MAX;
 
@@ -165,7 +168,7 @@ impl<Move> SearchTree<Move> {
             *self = Self::new();
         }
         let held = std::mem::replace(&mut self.budget, Memory::new(max_bytes)).used();
-        self.budget.adopt(held);
+        self.budget.inherit(held);
         self.growth_limit = max_bytes / 4 * 3;
         self.is_full = false;
         self.listed.clear();
@@ -360,8 +363,9 @@ impl<Move: Hash> SearchTree<Move> {
         }
         let used = self.budget.used();
         let room = limit.saturating_sub(used);
-        let length =
-            count.max(used.clamp(512, MAX_CHUNK_BYTES).min(room / 2) / size_of::<Edge<Move>>());
+        let most =
+            if std::mem::needs_drop::<Move>() { MAX_OWNING_CHUNK_BYTES } else { MAX_CHUNK_BYTES };
+        let length = count.max(used.clamp(512, most).min(room / 2) / size_of::<Edge<Move>>());
         if length.saturating_mul(size_of::<Edge<Move>>()) > room {
             return Err(OutOfMemory);
         }

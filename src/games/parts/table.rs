@@ -26,6 +26,10 @@ const RANK: u64 = 0xff;
 const AGE: u64 = 0xc0;
 const MIN_LINES: usize = RANK as usize + 1;
 const GROWTH: usize = 4;
+const CACHED_LINES: usize = 1 << 14;
+
+/// The work of many calls together makes it no larger. More would slow them by its cache misses.
+const MAX_LINES_FOR_SHORT_CALLS: usize = 1 << 18;
 
 #[derive(Default)]
 #[repr(align(64))]
@@ -57,6 +61,12 @@ impl<const WORDS: usize> Table<WORDS> {
 
     pub fn clear(&mut self) {
         *self = Self::new(self.max_bytes);
+    }
+
+    /// Whether a look-up is likely to wait for memory.
+    #[inline(always)]
+    pub fn is_beyond_cache(&self) -> bool {
+        self.lines.len() > CACHED_LINES
     }
 
     fn line(&self, signature: u64) -> Option<&Line> {
@@ -102,20 +112,24 @@ impl<const WORDS: usize> Table<WORDS> {
 
     /// Starts a call of the engine, against whose memory limit the table counts.
     ///
-    /// Unless the call `resumes` the last one, older entries now give way first, and the table grows
-    /// only once this call has done more work than that takes.
+    /// Unless the call `resumes` the last one, older entries now give way first, and a call that
+    /// is too short to afford the growing does so only once it has done more work than that takes.
     pub fn begin_call(&mut self, resumes: bool, meter: &mut Meter) {
         let bytes = |lines: &Vec<Line>| lines.capacity() * size_of::<Line>();
         let room = meter.memory.available() / 4 * 3;
         if !resumes || bytes(&self.lines) + bytes(&self.larger) > room {
             self.larger = Vec::new();
-            self.work = self.work.min((Self::WORK_PER_LINE - 2) * self.lines.len() as u64);
+            if self.lines.len() >= MAX_LINES_FOR_SHORT_CALLS
+                || !meter.allows(2 * self.lines.len() as u64)
+            {
+                self.work = self.work.min((Self::WORK_PER_LINE - 2) * self.lines.len() as u64);
+            }
             self.age = (self.age + 0x40) & AGE;
         }
         if bytes(&self.lines) > room {
             self.clear();
         }
-        meter.memory.adopt(bytes(&self.lines) + bytes(&self.larger));
+        meter.memory.inherit(bytes(&self.lines) + bytes(&self.larger));
     }
 
     pub fn add_work(&mut self, expansions: u64) {

@@ -24,6 +24,8 @@ pub struct NextLayer<P: Problem> {
     pub superseded: usize,
     pub links: Links<P>,
     pub repeats: Repeats<P>,
+    /// Where the last step led, if its cost was too high for its type.
+    overflowed: Vec<P::State>,
 }
 
 impl<P: Problem> NextLayer<P> {
@@ -36,6 +38,7 @@ impl<P: Problem> NextLayer<P> {
             superseded: 0,
             links: Links(ChunkedVec::new()),
             repeats: Repeats::new(),
+            overflowed: Vec::new(),
         }
     }
 
@@ -52,8 +55,10 @@ impl<P: Problem> NextLayer<P> {
     ) -> Result<bool, Halt> {
         let problem = search.problem();
         let mut slot = None;
-        let Some(child) = search.generate(&mut slot, parent, &action, None)? else {
-            return Ok(false);
+        let Some(child) =
+            search.generate_noting(&mut slot, parent, &action, None, Some(&mut self.overflowed))?
+        else {
+            return self.judge_overflow(start, search).map(|()| false);
         };
         if problem.is_goal(child.state) {
             if search.bounds.wants_solution(child.g) {
@@ -89,6 +94,23 @@ impl<P: Problem> NextLayer<P> {
             self.keep(admission, Node { state, g, parent: link }, action, open, search)?;
         }
         Ok(false)
+    }
+
+    /// A step whose cost has overflowed hides nothing if it leads back to a known state.
+    #[cold]
+    fn judge_overflow<H>(
+        &mut self,
+        start: &P::State,
+        search: &mut Search<P, H>,
+    ) -> Result<(), Halt> {
+        let Some(state) = self.overflowed.pop() else { return Ok(()) };
+        search.meter.memory.release(search.heap_bytes(&state));
+        if state != *start
+            && !self.repeats.seen.knows(&state, search.problem(), &mut search.meter.memory)?
+        {
+            search.bounds.note_overflow(P::Cost::INFINITY);
+        }
+        Ok(())
     }
 
     /// `None` for a child that is too poor for the next layer, or is in it already.

@@ -8,9 +8,12 @@ use super::repeats::Keeps;
 use crate::control::{Error, Halt};
 use crate::model::{Cost, Heuristic, Problem};
 use crate::paths::parts::{Leftovers, Node, OpenNode, Parent, Pile, Registry, Search, lesser};
+use crate::util::platform::prefetch_all;
 
 /// Duplicates leave room for a few more offers, which are selected too. Then the rest is sorted.
 const SELECTIONS: usize = 8;
+
+const LOOK_AHEAD: usize = 3;
 
 /// An action with a score, whose child has not been built.
 struct Offer<Action> {
@@ -143,6 +146,10 @@ impl<P: Problem> Pass<P> {
             while self.offers.len() > first
                 && let Some(Offer { parent, action, .. }) = self.offers.pop()
             {
+                // The parents come in no order, so each would be a wait for memory.
+                if let Some(later) = self.offers.get(self.offers.len().wrapping_sub(LOOK_AHEAD)) {
+                    prefetch_all(self.layer.node(self.beam[later.parent as usize].id));
+                }
                 let link = self.first_link + parent;
                 let parent = parent_in(&self.layer, self.beam[parent as usize]);
                 goals += usize::from(self.next.build(&parent, link, action, start, search)?);

@@ -27,7 +27,7 @@ pub struct Repeats<P: Problem> {
     /// Whether one has been found in this pass.
     pub has_found_one: bool,
     /// A state of each of the last two layers, the older first.
-    recent: [Option<P::State>; 2],
+    recent: Vec<P::State>,
     depth: usize,
 }
 
@@ -38,7 +38,7 @@ impl<P: Problem> Repeats<P> {
             seen: Registry::new(),
             last_layer: Registry::new(),
             has_found_one: false,
-            recent: [None, None],
+            recent: Vec::new(),
             depth: 0,
         }
     }
@@ -46,7 +46,7 @@ impl<P: Problem> Repeats<P> {
     pub fn begin_pass<H>(&mut self, keeps: Keeps, search: &mut Search<P, H>) -> Result<(), Halt> {
         self.keeps = keeps;
         self.has_found_one = false;
-        self.recent = [None, None];
+        self.recent.clear();
         self.depth = 0;
         self.last_layer.clear(search.problem(), &mut search.meter)?;
         self.seen.clear(search.problem(), &mut search.meter)
@@ -57,11 +57,12 @@ impl<P: Problem> Repeats<P> {
     pub fn begin_layer(&mut self, layer: &Registry<P>, first: &P::State, more: Keeps, problem: &P) {
         self.depth += 1;
         if self.keeps == Keeps::Samples {
-            if self.recent.iter().flatten().any(|state| layer.has(problem, state)) {
+            if self.recent.iter().any(|state| layer.has(problem, state)) {
                 self.keeps = more;
                 self.has_found_one = true;
             }
-            self.recent = [self.recent[1].take(), Some(first.clone())];
+            self.recent.drain(..self.recent.len() / 2);
+            self.recent.push(first.clone());
         }
     }
 

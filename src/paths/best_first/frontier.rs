@@ -317,13 +317,15 @@ impl<P: Problem> Frontier<P> {
                 match search.generate_noting(&mut slot, parent, &action, grandparent, overflowed)? {
                     Some(child) => {
                         let g = child.g;
-                        let opened = match self.judge_child(search, node, parent, &child, observer)
-                        {
-                            Ok(Some((admission, open))) => slot.map_or(Ok(()), |(state, _)| {
+                        let opened = match (
+                            self.judge_child(search, node, parent, &child, observer),
+                            slot,
+                        ) {
+                            (Ok(Some((admission, open))), Some((state, _))) => {
                                 let child = Node { state, g, parent: node.id };
                                 self.open_child(search, admission, open, child, action)
-                            }),
-                            dropped => dropped.map(drop),
+                            }
+                            (dropped, _) => dropped.map(drop),
                         };
                         // A child that finds no room is made again when the search resumes.
                         opened.inspect_err(|_| search.meter.uncount_child())?;

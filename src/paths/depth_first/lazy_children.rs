@@ -9,9 +9,6 @@ use crate::control::Halt;
 use crate::model::{Heuristic, Problem};
 use crate::paths::parts::{Fate, Parent, Search};
 
-/// So few actions are put in order as they come.
-const FEW: usize = 24;
-
 /// An action, and the least that a solution through it costs.
 struct Offer<Action, C> {
     f: C,
@@ -85,17 +82,8 @@ fn list_offers<P: Problem, H: Heuristic<P::State, P::Cost>>(
         }
     }
     let own = &mut offers[first..];
-    if own.len() > FEW {
-        own.reverse();
-        own.sort_by(|a, b| b.f.partial_cmp(&a.f).unwrap_or(Equal));
-    } else {
-        for mut at in 1..own.len() {
-            while at > 0 && own[at - 1].f <= own[at].f {
-                own.swap(at - 1, at);
-                at -= 1;
-            }
-        }
-    }
+    own.reverse();
+    own.sort_by(|a, b| b.f.partial_cmp(&a.f).unwrap_or(Equal));
     // Code that sees a cancel may list too few actions.
     search.meter.step()
 }

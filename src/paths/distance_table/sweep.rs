@@ -22,7 +22,7 @@ impl<P: Problem<Cost = u8>, S: Fn(usize) -> P::State> Sweep<'_, P, S> {
             self.listener.improved(&mut self.progress, self.meter);
             for first in (0..self.distances.len()).step_by(BLOCK) {
                 self.meter.step()?;
-                let mut found = self.places_in_block(first, depth);
+                let mut found = places_in_block(&self.distances[first..], depth);
                 while found != 0 {
                     self.expand(first + found.trailing_zeros() as usize, depth, first + BLOCK)?;
                     found &= found - 1;
@@ -49,6 +49,16 @@ impl<P: Problem<Cost = u8>, S: Fn(usize) -> P::State> Sweep<'_, P, S> {
             return Err(self.meter.fail(not_inverse(index)));
         }
         let distances = self.distances.as_mut_slice();
+        if self.has_only_unit_steps && depth + 1 < UNREACHED {
+            self.has_distance[usize::from(depth) + 1] = true;
+            if let Some(count) = take_unit_steps(problem, &state, depth + 1, distances, self.meter)
+            {
+                self.meter.count_children(count);
+                return self.meter.step();
+            }
+            // Unless a limit has broken it off. Taking a step twice does no harm.
+            self.has_only_unit_steps = !self.meter.is_quiet();
+        }
         for action in problem.actions(&state) {
             self.meter.generate()?;
             let (child, step) = problem.apply(&state, &action);
@@ -78,20 +88,6 @@ impl<P: Problem<Cost = u8>, S: Fn(usize) -> P::State> Sweep<'_, P, S> {
         self.meter.step()
     }
 
-    /// A bit for each entry of the block that has this `depth`.
-    #[inline(always)]
-    fn places_in_block(&self, first: usize, depth: u8) -> u64 {
-        let rest = &self.distances[first..];
-        let bits = |block: &[u8]| {
-            block.iter().rev().fold(0, |bits, &known| bits << 1 | u64::from(known == depth))
-        };
-        match rest.first_chunk::<BLOCK>() {
-            Some(block) if !block.iter().fold(false, |has, &known| has | (known == depth)) => 0,
-            Some(block) => bits(block),
-            None => bits(rest),
-        }
-    }
-
     fn require_no_state_too_far(&mut self) -> Result<(), Halt> {
         for (block, &bits) in self.distances.chunks(64).zip(&self.too_far) {
             self.meter.step()?;
@@ -111,6 +107,42 @@ impl<P: Problem<Cost = u8>, S: Fn(usize) -> P::State> Sweep<'_, P, S> {
     }
 }
 
+/// The usual case of an expansion, in a loop that holds no call, and so keeps the user's tables in
+/// registers. Gives the number of steps, or `None` at anything unusual.
+#[inline(never)]
+fn take_unit_steps<P: Problem<Cost = u8>>(
+    problem: &P,
+    state: &P::State,
+    distance: u8,
+    distances: &mut [u8],
+    meter: &Meter,
+) -> Option<u64> {
+    let mut count = 0;
+    for action in problem.actions(state) {
+        let (child, 1) = problem.apply(state, &action) else { return None };
+        let known = distances.get_mut(problem.state_index(&child)?).filter(|_| meter.is_quiet())?;
+        *known = distance.min(*known);
+        count += 1;
+    }
+    Some(count)
+}
+
+/// A bit for each of the first [`BLOCK`] `distances` that is this `depth`.
+#[inline(never)]
+fn places_in_block(distances: &[u8], depth: u8) -> u64 {
+    let Some(block) = distances.first_chunk::<BLOCK>() else {
+        return distances
+            .iter()
+            .rev()
+            .fold(0, |bits, &known| bits << 1 | u64::from(known == depth));
+    };
+    let flags = block.map(|known| u8::from(known == depth));
+    // The product gathers the lowest bits of eight bytes in its highest.
+    let gathered =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight))
+}
+
 struct Sweep<'a, P, S> {
     problem: &'a P,
     state_at: S,
@@ -121,6 +153,7 @@ struct Sweep<'a, P, S> {
     passed: Vec<usize>,
     /// A bit for each state that a step reached at a distance that does not fit. Empty until one has.
     too_far: Vec<u64>,
+    has_only_unit_steps: bool,
     meter: &'a mut Meter,
     listener: Listener<'a, DistanceTable>,
     progress: Progress<DistanceTable>,
@@ -231,6 +264,7 @@ impl<P: Problem<Cost = u8>> Dijkstra<P> {
                 has_distance: std::array::from_fn(|distance| distance == 0),
                 passed: Vec::new(),
                 too_far: Vec::new(),
+                has_only_unit_steps: true,
                 meter: &mut meter,
                 listener: Listener::new(&mut progress),
                 progress: Progress::new(nothing),

@@ -6,6 +6,7 @@
 
 use std::any::type_name;
 
+use super::options::Purpose;
 use super::options::{Options, lesser};
 use crate::control::Error;
 use crate::model::{Cost, is_gain, rounded_over, sum_at_least};
@@ -35,6 +36,8 @@ pub struct Bounds<C> {
     lowest_not_reopened: C,
     /// No `f` below this is pruned or weighted, which settles most nodes in one comparison.
     plain_below: C,
+    /// A node with this `f` or more cannot beat the incumbent, if there is one and ties are not wanted.
+    beaten_from: Option<C>,
     is_solved: bool,
     /// Whether a solution has turned out to cost less than a bound on it.
     is_overestimated: bool,
@@ -58,6 +61,7 @@ impl<C: Cost> Bounds<C> {
                 .map_or(options.ceiling.unwrap_or(C::INFINITY), |_| C::LEAST),
             is_solved: false,
             is_overestimated: false,
+            beaten_from: None,
         }
     }
 
@@ -82,6 +86,10 @@ impl<C: Cost> Bounds<C> {
     /// Whether a node with this `f` is not worth keeping. If so, the caller must drop it.
     #[inline(always)]
     pub fn prunes(&mut self, f: C) -> bool {
+        // In branch-and-bound this is the usual case.
+        if self.beaten_from.is_some_and(|upper| f >= upper) {
+            return true;
+        }
         // Without reopening, `f` may be too high by the weight, and a gap must not add to that.
         let is_beaten = || match self.options.reopens {
             true => self.options.accepts(self.upper, f),
@@ -149,6 +157,7 @@ impl<C: Cost> Bounds<C> {
             self.compare_with_solution(self.lower, cost, steps);
             self.upper = cost;
             self.options.steps = steps;
+            self.beaten_from = (self.options.purpose != Purpose::EverySolution).then_some(cost);
             let cost = rounded_over(cost, -f64::from(steps));
             let has_gap = self.options.has_gap();
             self.plain_below = if has_gap { C::LEAST } else { lesser(self.plain_below, cost) };

@@ -115,7 +115,10 @@ fn shape_of(grid: &Grid<'_>, expected: Option<Shape>) -> Result<Shape, BoardErro
         {
             Ok(shape)
         }
-        Some(shape) => Err(Fault::OtherShape { found: width * height, rows: height, shape }.into()),
+        Some(shape) => {
+            Err(Fault::OtherShape { found: width * height, rows: height, shape: shape.to_string() }
+                .into())
+        }
         None if height == 1 && width >= 9 && width.isqrt().pow(2) == width => {
             Shape::new(width.isqrt(), width.isqrt())
         }

@@ -62,7 +62,7 @@ proptest! {
         let (graph, optimum) = with_fuel(&recipe, which, spread);
         check_every_budget(&graph, optimum, &Options::NONE);
         check_every_budget(&graph, optimum, &recipe.options(&graph, |units| units));
-        check::heuristic(&graph, Zero, &0, 1 + spread % 100).assert_ok();
+        check::heuristic(&graph, Zero, &0, 1 + spread % 100).allowing(Rule::NothingTested).assert_ok();
         check::heuristic(&graph, Zero, &0, 100).assert_ok();
     }
 

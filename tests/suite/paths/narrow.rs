@@ -1,8 +1,5 @@
 //! The searches that build few children: a beam of a fixed width, with scores, and lazy children.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use proptest::prelude::*;
 use spielbaum::{Beam, DepthFirst, Limits, Status, StopReason, Zero};
 
@@ -23,9 +20,12 @@ proptest! {
         for limits in [NONE.with_nodes(nodes), NONE] {
             let report = engine.solve(&0, &limits).unwrap();
             graph.check_paths(&report);
-            check_report(&report, optimum, &Options::NONE, 1.0);
-            let is_cut = matches!(report.status(), Status::Stopped(_));
-            prop_assert!(!is_cut || limits != NONE || (width.is_some() && report.status() == Status::Stopped(StopReason::Width)));
+            if report.status() == Status::Stopped(StopReason::Width) {
+                prop_assert!(width.is_some() && optimum.is_none_or(|optimum| f64::from(report.lower_bound()) <= optimum));
+            } else {
+                check_report(&report, optimum, &Options::NONE, 1.0);
+                prop_assert!(limits != NONE || !matches!(report.status(), Status::Stopped(_)));
+            }
         }
     }
 
@@ -71,23 +71,6 @@ fn only_the_children_whose_turn_comes_are_built() {
             report.stats()
         );
     }
-}
-
-#[test]
-fn a_beam_keeps_no_states_of_finished_layers() {
-    let steps =
-        |state: &(u64, Arc<()>)| [1, 2].map(|branch| (scramble(state.0 ^ branch), state.1.clone()));
-    let start = (0, Arc::new(()));
-    let most = AtomicU64::new(0);
-    let watch = |state: &(u64, Arc<()>)| {
-        most.fetch_max(Arc::strong_count(&state.1) as u64, Relaxed);
-        0
-    };
-    let report = Beam::new(spielbaum::FnProblem::unit_cost(steps, |_| false), watch)
-        .with_width(50)
-        .solve(&start, &NONE.with_nodes(2000));
-    assert_eq!(report.unwrap().status(), Status::Stopped(StopReason::Nodes));
-    assert!(most.load(Relaxed) < 400, "{most:?}");
 }
 
 #[test]

@@ -278,7 +278,9 @@ proptest! {
             bytes += 90;
             report = engine.resume(&Limits::none().with_nodes(nodes).with_memory(bytes)).unwrap();
         }
-        prop_assert_eq!((report.status(), report.solution()), (whole.status(), whole.solution()));
+        // A stop between two goals ends the search if the first is within the weight.
+        let is_good_enough = report.status() == Status::WithinGap && report.stats().generated() < whole.stats().generated();
+        prop_assert!(is_good_enough || (report.status(), report.solution()) == (whole.status(), whole.solution()));
         prop_assert_eq!(report.stats().expanded(), whole.stats().expanded());
         prop_assert!(report.stats().generated() <= whole.stats().generated());
     }

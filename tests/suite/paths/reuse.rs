@@ -50,18 +50,34 @@ fn clear_frees_every_state() {
 }
 
 #[test]
-fn freeing_the_last_search_keeps_to_the_limits_of_the_next() {
-    let (mut engine, start) = (LeastCost::new(Counted, Zero), (0, Arc::new(())));
+fn the_last_search_is_freed_in_step_with_the_work_of_later_ones() {
+    let mut engine = LeastCost::new(Counted, Zero);
+    let start = (0, Arc::new(()));
     drop(engine.solve(&start, &Limits::none().with_nodes(20_000)).unwrap());
+    let report = engine.solve(&start, &cancelled()).unwrap();
+    assert_eq!(report.status(), Status::Stopped(StopReason::Cancelled));
     let mut held = vec![Arc::strong_count(&start.1)];
-    while held.len() < 100 && held[held.len() - 1] > 10 {
-        let report = engine.solve(&start, &cancelled()).unwrap();
-        assert_eq!(report.status(), Status::Stopped(StopReason::Cancelled));
+    while held.len() < 200 && held[held.len() - 1] > 1000 {
+        assert_eq!(
+            engine.solve(&start, &Limits::none().with_nodes(50)).unwrap().stats().expanded(),
+            50
+        );
         held.push(Arc::strong_count(&start.1));
     }
-    assert!(held.len() < 100 && held.windows(2).all(|pair| pair[0] < pair[1] + 10_000), "{held:?}");
-    // The table of states goes first, and no faster.
-    assert!(held[3] >= held[0]);
+    assert!(held[0] > 40_000 && held.len() < 200, "{held:?}");
+    assert!(held.windows(2).all(|pair| pair[0] < pair[1] + 1000), "{held:?}");
+}
+
+#[test]
+fn a_beam_keeps_no_states_of_finished_layers() {
+    let most = std::cell::Cell::new(0);
+    let watch = |state: &(u64, Arc<()>)| {
+        most.set(most.get().max(Arc::strong_count(&state.1)));
+        0
+    };
+    let mut engine = Beam::new(Counted, watch).with_width(50);
+    let report = engine.solve(&(0, Arc::new(())), &Limits::none().with_nodes(2000)).unwrap();
+    assert!(report.stats().expanded() == 2000 && most.get() < 400, "{most:?}");
 }
 
 #[test]

@@ -87,13 +87,13 @@ fn what_states_own_counts_without_a_word_from_the_user() {
         assert_eq!(report.status(), Status::Stopped(StopReason::Memory));
         report.stats().generated()
     }
-    // Each state owns about 1,000 bytes, so about 4,000 fit.
+    // A state owns about 1,000 bytes, and so does the action that holds a copy. So about 2,000 fit.
     for count in [
         stored(|_| vec![7_u32; 250]),
         stored(|_| vec![vec![7_u8; 76]; 10]),
         stored(|_| "x".repeat(1000)),
     ] {
-        assert!((2500..5500).contains(&count), "{count}");
+        assert!((1200..2800).contains(&count), "{count}");
     }
     let told = FnProblem::unit_cost(|&state: &u64| [2 * state + 1, 2 * state + 2], |_| false)
         .with_heap_bytes(|_| 100_000);
