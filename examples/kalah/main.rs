@@ -14,7 +14,7 @@ use common::cli::{self, Exit, Fallible};
 use common::input::quoted;
 use common::play::{Match, Playable, Turns, Words};
 use indicatif::HumanCount;
-use rules::{Kalah, MOST_HOLES, MOST_SEEDS, Position};
+use rules::{Kalah, MAX_HOLES, MAX_SEEDS, Position};
 use serde_json::json;
 use solving::SolversKalah;
 use spielbaum::{AlphaBeta, Solver};
@@ -27,11 +27,11 @@ use spielbaum::{AlphaBeta, Solver};
 #[command(name = "kalah", allow_negative_numbers = true)]
 struct Options {
     /// Pits on each side
-    #[arg(long, value_name = "N", default_value_t = 6, value_parser = value_parser!(u8).range(1..=MOST_HOLES as i64))]
+    #[arg(long, value_name = "N", default_value_t = 6, value_parser = value_parser!(u8).range(1..=MAX_HOLES as i64))]
     holes: u8,
 
     /// Seeds in each pit at the start
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u8).range(1..=i64::from(MOST_SEEDS)))]
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u8).range(1..=i64::from(MAX_SEEDS)))]
     seeds: u8,
 
     /// Find the first player's margin

@@ -8,15 +8,15 @@ use std::ops::RangeInclusive;
 
 use spielbaum::{Game, Player};
 
-pub const MOST_HOLES: usize = 8;
+pub const MAX_HOLES: usize = 8;
 /// So that all the seeds fit in a byte.
-pub const MOST_SEEDS: u8 = 15;
+pub const MAX_SEEDS: u8 = 15;
 
 /// Max's side, then Min's.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Position {
     /// In the order of sowing, so the last is next to the store.
-    pub pits: [[u8; MOST_HOLES]; 2],
+    pub pits: [[u8; MAX_HOLES]; 2],
     pub stores: [u8; 2],
     pub to_move: Player,
 }
@@ -27,7 +27,7 @@ impl Position {
         i32::from(self.stores[0]) - i32::from(self.stores[1])
     }
 
-    pub fn own_pits(&self) -> &[u8; MOST_HOLES] {
+    pub fn own_pits(&self) -> &[u8; MAX_HOLES] {
         &self.pits[self.side()]
     }
 
@@ -98,7 +98,7 @@ impl Game for Kalah {
     }
 
     fn payoff(&self, position: &Position) -> Option<i32> {
-        let is_over = position.pits.contains(&[0; MOST_HOLES]);
+        let is_over = position.pits.contains(&[0; MAX_HOLES]);
         is_over.then(|| position.lead() + position.seeds_on(0) - position.seeds_on(1))
     }
 
@@ -111,7 +111,7 @@ impl Game for Kalah {
     /// Every move: first those that move again, then those that store the most and give the
     /// other side the least.
     fn candidate_moves(&self, position: &Position) -> impl IntoIterator<Item = usize> {
-        let (own, mut ranked, mut count) = (position.side(), [(0, 0); MOST_HOLES], 0);
+        let (own, mut ranked, mut count) = (position.side(), [(0, 0); MAX_HOLES], 0);
         for pit in self.moves(position) {
             let next = self.play(position, &pit);
             let gain = 2 * i32::from(next.stores[own]) + next.seeds_on(own);

@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicI8, Ordering::Relaxed};
 
 use spielbaum::{Game, Player};
 
-use crate::rules::{Kalah, MOST_HOLES, Position};
+use crate::rules::{Kalah, MAX_HOLES, Position};
 
-const MOST_ENDINGS: usize = 1 << 27;
+const MAX_ENDINGS: usize = 1 << 27;
 const UNKNOWN: i8 = i8::MIN;
 
 pub struct SolversKalah {
@@ -32,7 +32,7 @@ impl SolversKalah {
             std::iter::successors(Some((0..=seeds + 1).collect()), running_sums)
                 .take(2 * kalah.holes)
                 .collect();
-        let fitting = ways[2 * kalah.holes - 1].partition_point(|&count| count <= MOST_ENDINGS) - 1;
+        let fitting = ways[2 * kalah.holes - 1].partition_point(|&count| count <= MAX_ENDINGS) - 1;
         let gains =
             (0..ways[2 * kalah.holes - 1][fitting]).map(|_| AtomicI8::new(UNKNOWN)).collect();
         ways.iter_mut().for_each(|row| row.truncate(fitting));
@@ -94,7 +94,7 @@ impl Game for SolversKalah {
         // No limit can break into this call, so it must stay short.
         let plies = ((position.seeds_in_play() - self.ways[0].len() as i32) / 4).min(7);
         let sign = if position.to_move == Player::Max { -1 } else { 1 };
-        let (mut ranked, mut count) = ([(0, 0); MOST_HOLES], 0);
+        let (mut ranked, mut count) = ([(0, 0); MAX_HOLES], 0);
         for pit in self.kalah.candidate_moves(position) {
             let look = || self.look_ahead(&self.play(position, &pit), plies, i32::MIN, i32::MAX);
             (ranked[count], count) = ((if plies > 0 { sign * look() } else { 0 }, pit), count + 1);

@@ -3,7 +3,7 @@
 use crate::common::input::{numbered_lines, quoted};
 use crate::packing::{Item, Knapsack};
 
-const MOST_ITEMS: u64 = 1_000_000;
+const MAX_ITEMS: u64 = 1_000_000;
 /// With that many items, every sum still fits.
 const LARGEST: u64 = 1_000_000_000_000;
 
@@ -24,9 +24,9 @@ pub fn knapsack(text: &str) -> Result<(Knapsack, u64), String> {
     } else {
         ""
     };
-    if count % FINEST != 0 || count / FINEST > MOST_ITEMS.into() {
+    if count % FINEST != 0 || count / FINEST > MAX_ITEMS.into() {
         return Err(format!(
-            "line {first_line}: the items must be a whole number up to the limit of {MOST_ITEMS}{hint}"
+            "line {first_line}: the items must be a whole number up to the limit of {MAX_ITEMS}{hint}"
         ));
     }
     let (count, mut items) = (count / FINEST, Vec::new());

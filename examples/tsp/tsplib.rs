@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::common::input::{numbered_lines, quoted};
 use crate::tours::Distances;
 
-const MOST_CITIES: usize = 64;
+const MAX_CITIES: usize = 64;
 /// Keeps every sum far from overflow.
 const LONGEST: f64 = 1e12;
 
@@ -40,10 +40,10 @@ pub fn read(text: &str) -> Result<Distances, String> {
         ));
     }
     let cities = match value("DIMENSION").map(|(line, word)| (line, word, word.parse()))? {
-        (_, _, Ok(cities @ 1..=MOST_CITIES)) => cities,
+        (_, _, Ok(cities @ 1..=MAX_CITIES)) => cities,
         (line, word, _) => {
             return Err(format!(
-                "line {line}: the DIMENSION is {}, but the limit is 1 to {MOST_CITIES} cities",
+                "line {line}: the DIMENSION is {}, but the limit is 1 to {MAX_CITIES} cities",
                 quoted(word)
             ));
         }
@@ -83,16 +83,16 @@ fn plain(text: &str) -> Result<Distances, String> {
     let all: Vec<Vec<Word<'_>>> = numbered_lines(text)
         .map(words)
         .filter(|row: &Vec<_>| !row.is_empty())
-        .take(MOST_CITIES + 2)
+        .take(MAX_CITIES + 2)
         .collect();
     let (count, rows) = match &all[..] {
         [count, rows @ ..] if count.len() == 1 && !rows.is_empty() => (number(count[0])?, rows),
         rows => (rows[0].len() as f64, rows),
     };
     let (line, cities) = (all[0][0].0, rows.len());
-    if count > MOST_CITIES as f64 {
+    if count > MAX_CITIES as f64 {
         return Err(format!(
-            "line {line}: there are {count} cities, but the limit is {MOST_CITIES} cities"
+            "line {line}: there are {count} cities, but the limit is {MAX_CITIES} cities"
         ));
     } else if count != cities as f64 {
         return Err(format!(

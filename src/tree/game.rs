@@ -336,8 +336,8 @@ fn card<Move>(note: &GameNote<Move>, shows_window: bool) -> Card {
 }
 
 fn cut_card<Move>(cut: Cut, skipped: &[Move], move_label: &mut dyn FnMut(&Move) -> String) -> Card {
-    const MOST_NAMED: usize = 64;
-    let names: Vec<_> = skipped.iter().take(MOST_NAMED).map(move_label).collect();
+    const MAX_NAMED: usize = 64;
+    let names: Vec<_> = skipped.iter().take(MAX_NAMED).map(move_label).collect();
     let mut facts = vec![if cut == Cut::Alpha { "alpha cut" } else { "beta cut" }.to_owned()];
     facts.extend(names.chunks(4).map(|some| some.join(", ") + ","));
     facts[1].insert_str(0, "skips ");

@@ -20,7 +20,7 @@ use self::direct::{DirectIndex, Known};
 pub use self::dominance::covers;
 pub use self::hash_index::Tag;
 use self::hash_index::{HashIndex, Spot};
-use self::hashing::RECENT;
+
 use super::incumbent::{Ancestor, Ancestors};
 use super::leftovers::{Leftovers, Pile};
 use crate::control::{Halt, Meter};
@@ -69,8 +69,6 @@ pub struct Registry<P: Problem> {
     /// For each of a few tags, the latest node's state, `g` and id: small enough to stay in the
     /// cache.
     recent: Vec<(P::State, P::Cost, NodeId)>,
-    /// Where these are few, most of `recent` is not worth its room in the cache.
-    recent_hits: u64,
     /// Nodes from this one on may be missing from `index`.
     delayed_from: NodeId,
     direct: DirectIndex<P::Cost>,
@@ -89,7 +87,7 @@ impl<P: Problem> Registry<P> {
             actions: ChunkedVec::new(),
             index: HashIndex::new(),
             recent: Vec::new(),
-            recent_hits: 0,
+
             delayed_from: NONE,
             direct: DirectIndex::new(),
             place_without_page: None,
@@ -244,9 +242,6 @@ impl<P: Problem> Registry<P> {
         let g = node.g;
         if let Home::Recent(slot) = admission.home {
             self.recent[slot] = (node.state.clone(), g, id);
-            if id == LARGE && self.recent_hits < u64::from(LARGE / 4) {
-                self.recent.truncate(RECENT / 16);
-            }
         }
         self.nodes.push(node);
         action.into_iter().for_each(|action| self.actions.push(action));
@@ -310,7 +305,7 @@ impl<P: Problem> Registry<P> {
         self.direct.clear();
         self.delayed_from = NONE;
         self.recent = Vec::new();
-        self.recent_hits = 0;
+
         let heap_bytes = |node: &Node<_, _>| allocated_bytes(problem.heap_bytes(&node.state));
         while self.index.empty_segment(&mut meter.memory) {
             meter.step()?;

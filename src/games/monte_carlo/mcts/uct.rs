@@ -8,7 +8,7 @@ use crate::control::{Halt, Meter};
 use crate::games::monte_carlo::choice::Movers;
 use crate::games::monte_carlo::playout::{Playouts, Policy, Weights};
 use crate::games::monte_carlo::proofs::turn_in;
-use crate::games::monte_carlo::scale::Scale;
+use crate::games::monte_carlo::scale::{Scale, rough_ln};
 use crate::games::monte_carlo::tree::{Edge, EdgeId, Node, SearchTree, Turn};
 use crate::games::parts::chance::Interval;
 use crate::games::parts::move_key::MoveKey;
@@ -67,7 +67,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
     /// could still beat what `mover` is sure of.
     #[inline(always)]
     fn select(&self, position: &Edge<G::Move>, moves: &[Edge<G::Move>], mover: Player) -> usize {
-        let doubt = (position.visits as f32 + 1.0).ln().sqrt();
+        let doubt = rough_ln(position.visits as f32 + 1.0).sqrt();
         let bonus = self.exploration * self.scale.spread() * f64::from(doubt);
         let sign = 1.0.seen_by(mover);
         let mut best = 0;
@@ -115,8 +115,15 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         let is_alone = self.begin_line();
         let Kept { rng, has_moved, .. } = &mut *self.kept;
         let policy = Policy { game, weights: playout_weights.as_deref(), rng };
-        let payoff = if self.played.is_none() && has_moved.both() {
-            self.playouts.run(policy, state, ply, self.meter, |_, _| {})?
+        let payoff = if self.played.is_none() && has_moved.both() && policy.weights.is_none() {
+            // With nothing that looks at the state from outside, it can stay in registers.
+            self.playouts.run(
+                Policy { weights: None, ..policy },
+                state,
+                ply,
+                self.meter,
+                |_, _| {},
+            )?
         } else {
             self.played.iter_mut().for_each(Played::clear);
             let played = &mut self.played;

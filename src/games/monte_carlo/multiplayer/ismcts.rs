@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use crate::control::{Error, Halt, Meter};
 use crate::games::monte_carlo::playout::{Playouts, Policy};
-use crate::games::monte_carlo::scale::Scale;
+use crate::games::monte_carlo::scale::{Scale, rough_ln};
 use crate::games::monte_carlo::tree::{Edge, Node, NodeId, SearchTree, Turn};
 use crate::games::parts::chance::Interval;
 use crate::games::parts::table::signature;
@@ -211,12 +211,6 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
         self.tree.node_mut(id).plies = count as u32;
         true
     }
-}
-
-/// The natural logarithm of a number of 1 or more, to within 0.06, from the bits of the float.
-#[inline(always)]
-fn rough_ln(number: f32) -> f32 {
-    (number.to_bits() - 1_f32.to_bits()) as f32 * (std::f32::consts::LN_2 / (1 << 23) as f32)
 }
 
 pub fn add_node<Move: Clone + Hash>(

@@ -8,7 +8,7 @@ use crate::util::{Memory, OutOfMemory};
 
 /// Up to this many nodes, looking every child up costs next to nothing.
 const NODES_IN_CACHE: NodeId = 1 << 9;
-pub const RECENT: usize = 1 << 14;
+const RECENT: usize = 1 << 14;
 
 impl<P: Problem> Registry<P> {
     /// Turns on *delayed duplicate detection* for states like `root`, until the next call. The
@@ -40,7 +40,6 @@ impl<P: Problem> Registry<P> {
         if let Some((known, known_g, id)) = self.recent.get(slot) {
             let dearer = (known == state).then_some(*id);
             if dearer.is_some() & (*known_g <= g.tie_limit()) {
-                self.recent_hits += 1;
                 return Ok(None);
             }
             return Ok(Some(Admission { dearer, home: Home::Recent(slot) }));
