@@ -17,6 +17,12 @@ use crate::util::SeededRng;
 /// After so many moves with no choice, a descent leaves it to a playout to find the end.
 const MAX_IDLE_PLIES: u32 = 256;
 
+/// After so many visits for each move, a player is taken to know which is best.
+const SETTLED_VISITS: f64 = 8.0;
+
+/// From about so many results on, the early ones fade.
+const FADING_RESULTS: f32 = 256.0;
+
 impl<G: MultiplayerGame> Ismcts<'_, G> {
     /// The algorithm: deal what is hidden anew, go down by what each player sees, play on at random, and
     /// give each decision its own player's pay-off.
@@ -63,6 +69,7 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
         let mut best = 0;
         let mut highest = f64::MIN;
         let mut untried = 0;
+        let mut best_mean = f64::MIN;
         for (choice, &place) in self.buffers.places.iter().enumerate() {
             let edge = &mut edges[place as usize];
             edge.prior += 1.0;
@@ -72,24 +79,39 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
             } else if untried == 0 {
                 let urgency = edge.value
                     + bonus * f64::from((rough_ln(edge.prior as f32) / edge.visits as f32).sqrt());
+                best_mean = if edge.value > best_mean { edge.value } else { best_mean };
                 if urgency > highest {
                     best = choice;
                     highest = urgency;
                 }
             }
         }
-        let decision = Decision { node, place: self.buffers.places[best], player };
+        let place = self.buffers.places[best];
+        let chosen = &edges[place as usize];
+        let is_experiment = chosen.value < best_mean
+            && chosen.prior >= SETTLED_VISITS * self.buffers.places.len() as f64;
+        let decision = Decision { node, place, player, is_experiment };
         self.meter.memory.push(&mut self.buffers.path, decision)?;
         Ok((best, untried == 0))
     }
 
-    /// A playout that was cut short counts 0 for everyone.
+    /// A move is worth what it brings if the others then play their best. So a result says nothing of the
+    /// decisions above an experiment, and later results, from better play, weigh more. An edge's tally is
+    /// the results in its mean. A playout that was cut short counts 0 for everyone.
     #[inline(always)]
     fn back_up(&mut self, end: Option<&G::State>) {
-        for &Decision { node, place, player } in &self.buffers.path {
+        let mut is_telling = true;
+        for &Decision { node, place, player, is_experiment } in self.buffers.path.iter().rev() {
             let payoff = end.map(|state| f64::from(self.game.payoff(state, player)));
             payoff.into_iter().for_each(|payoff| self.scales[player].note(payoff));
-            self.tree.edges_mut(node)[place as usize].add_result(payoff.unwrap_or(0.0));
+            let edge = &mut self.tree.edges_mut(node)[place as usize];
+            edge.visits = edge.visits.saturating_add(1);
+            if is_telling || edge.tally == 0.0 {
+                edge.tally += 1.0;
+                let weight = (1.0 + (edge.tally / FADING_RESULTS).min(2.0)) / edge.tally;
+                edge.value += (payoff.unwrap_or(0.0) - edge.value) * f64::from(weight.min(1.0));
+            }
+            is_telling &= !is_experiment;
         }
     }
 
@@ -269,6 +291,8 @@ struct Decision {
     node: NodeId,
     place: u32,
     player: usize,
+    /// Whether a player who knows better tried a worse move, to learn more of it.
+    is_experiment: bool,
 }
 
 /// One call on one thread.
