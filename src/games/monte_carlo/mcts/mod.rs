@@ -110,7 +110,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
     }
 
     /// How much it favours moves that it has tried little: the constant of UCB1, for results that
-    /// are scaled to lie one apart at most. The default is 0.5, and 0.05 with RAVE.
+    /// are scaled to lie one apart at most. The default is 0.5, and 0.02 with RAVE.
     #[must_use]
     pub fn with_exploration(mut self, constant: f64) -> Self {
         self.config.exploration = Some(constant);

@@ -16,6 +16,8 @@ const EQUIVALENCE: f64 = 1000.0;
 /// Each move counts as if it also had so many playouts at the value of its position.
 const PRIOR_VISITS: f64 = 8.0;
 
+const FADING_VISITS: f32 = 16384.0;
+
 /// Beyond this a float no longer counts by ones.
 const MAX_TALLY: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
 
@@ -25,6 +27,14 @@ pub fn value<Move>(edge: &Edge<Move>, of_position: f64) -> f64 {
     let rave_visits = f64::from(edge.tally) + PRIOR_VISITS;
     let own_weight = f64::from(edge.visits) * (1.0 + rave_visits * (1.0 / EQUIVALENCE));
     (edge.prior + PRIOR_VISITS * of_position + own_weight * edge.value) / (rave_visits + own_weight)
+}
+
+/// How well a move is known, for its bonus. At first its RAVE results count, since trying every move
+/// costs a wide game half its strength. They fade as its position gets more `visits`, in case they mislead.
+#[inline(always)]
+pub fn samples<Move>(edge: &Edge<Move>, visits: u32) -> f32 {
+    let trust = FADING_VISITS / (FADING_VISITS + visits as f32);
+    1.0 + edge.visits as f32 + edge.tally * trust * trust
 }
 
 /// The moves of the present simulation: a hash set that is emptied by a new stamp.

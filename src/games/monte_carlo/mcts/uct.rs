@@ -75,7 +75,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         for (place, edge) in moves.iter().enumerate().filter(|(_, edge)| !edge.is_closed) {
             let urgency = if self.played.is_some() {
                 sign * rave::value(edge, position.value)
-                    + bonus / f64::from((edge.visits as f32 + 1.0).sqrt())
+                    + bonus / f64::from(rave::samples(edge, position.visits).sqrt())
             } else if edge.visits > 0 {
                 sign * edge.value + bonus * f64::from(edge.tally)
             } else {
@@ -226,7 +226,7 @@ pub struct Config<G: Game, H> {
 
 impl<G: Game, H> Config<G, H> {
     pub fn exploration(&self) -> f64 {
-        self.exploration.unwrap_or(if self.has_rave { 0.05 } else { 0.5 })
+        self.exploration.unwrap_or(if self.has_rave { 0.02 } else { 0.5 })
     }
 }
 

@@ -18,10 +18,10 @@ use crate::util::SeededRng;
 const MAX_IDLE_PLIES: u32 = 256;
 
 /// After so many visits for each move, a player is taken to know which is best.
-const SETTLED_VISITS: f64 = 8.0;
+const SETTLED_VISITS: f64 = 4.0;
 
 /// From about so many results on, the early ones fade.
-const FADING_RESULTS: f32 = 256.0;
+const FADING_RESULTS: f32 = 128.0;
 
 impl<G: MultiplayerGame> Ismcts<'_, G> {
     /// The algorithm: deal what is hidden anew, go down by what each player sees, play on at random, and
@@ -77,8 +77,10 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
                 untried += 1;
                 best = if self.rng.below(untried) == 0 { choice } else { best };
             } else if untried == 0 {
-                let urgency = edge.value
-                    + bonus * f64::from((rough_ln(edge.prior as f32) / edge.visits as f32).sqrt());
+                // The second term revives a move that looked bad only before the play after it was learnt.
+                let available = edge.prior as f32;
+                let doubt = rough_ln(available) + available.sqrt() / 5.0;
+                let urgency = edge.value + bonus * f64::from((doubt / edge.visits as f32).sqrt());
                 best_mean = if edge.value > best_mean { edge.value } else { best_mean };
                 if urgency > highest {
                     best = choice;

@@ -19,7 +19,7 @@ use crate::util::{SeededRng, allocated_bytes};
 /// In parts of the spread of the values: how much worse than its position an untried move is taken to
 /// be (*first-play urgency*), and how much worse than its mean a virtual loss is.
 const UNTRIED_PENALTY: f64 = 0.1;
-const VIRTUAL_LOSS: f64 = 0.1;
+const VIRTUAL_LOSS: f64 = 0.03;
 
 /// A batch goes as it is after so many descents for each of its places.
 const DESCENTS_PER_PLACE: usize = 3;
