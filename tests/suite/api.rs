@@ -15,7 +15,13 @@ fn is_printable<T: Copy + Debug + Display + Eq + std::hash::Hash + Send + Sync>(
 fn is_error<T: std::error::Error + Send + Sync + 'static>() {}
 
 /// Compiling is the test.
-const _: [fn(); 46] = [
+const _: [fn(); 52] = [
+    is_plain::<DistanceTable>,
+    is_plain::<SeededRng>,
+    is_plain::<Puct<TicTacToe, fn(&mut [PuctLeaf<tictactoe::Board, tictactoe::Cell>])>>,
+    is_value::<arena::Standings>,
+    is_value::<arena::Sprt>,
+    is_value::<arena::Hypothesis>,
     is_plain::<LeastCost<Puzzle, Manhattan>>,
     is_plain::<IdaStar<Puzzle, fifteen::PatternDatabase>>,
     is_plain::<DepthFirst<Puzzle, fifteen::LinearConflict>>,
@@ -151,4 +157,12 @@ fn pointers_to_a_heuristic_forward_update() {
         forwards(Box::new(Exact) as Box<dyn Heuristic<_, _>>)
             && forwards(Box::new(Exact) as Box<dyn Heuristic<_, _> + Send + Sync>)
     );
+}
+
+/// They are worked out by the formula of wyrand, apart from the crate.
+#[test]
+fn a_seed_gives_the_same_numbers_in_every_release() {
+    let mut rng = SeededRng::new(1_234_567);
+    assert_eq!([rng.bits(), rng.bits()], [13_725_641_357_320_173_039, 13_099_500_103_347_697_343]);
+    assert_eq!([rng.below(0), rng.below(1)], [0, 0]);
 }

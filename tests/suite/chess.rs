@@ -73,8 +73,7 @@ fn share_of_mates(
                 assert!(score.plies().is_none_or(is_true), "{words:?}");
                 if decision.is_exact() {
                     assert_eq!(score.plies(), Some(plies), "{words:?}");
-                    // The selective engine's line stops where quiescence begins.
-                    assert!(decision.line().len() == plies as usize || *limits != Limits::none());
+                    assert_eq!(decision.line().len(), plies as usize, "{words:?}");
                     proved += 1;
                 }
                 tested += 1;

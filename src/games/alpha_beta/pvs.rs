@@ -64,10 +64,12 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
             // first asked only whether it is better, and a late one is first asked at less depth.
             let is_expected_best = PV && pick.number == 0;
             let mut value = Value::NO_MOVE;
-            while !is_expected_best {
-                value = self.search_child::<false>(node, child, Window::null(window.alpha))?;
-                if value.score <= window.alpha || std::mem::take(&mut child.reduction) == 0 {
-                    break;
+            if !is_expected_best {
+                loop {
+                    value = self.search_child::<false>(node, child, Window::null(window.alpha))?;
+                    if value.score <= window.alpha || std::mem::take(&mut child.reduction) == 0 {
+                        break;
+                    }
                 }
             }
             if is_expected_best || (PV && window.contains(value.score)) {

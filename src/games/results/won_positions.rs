@@ -53,7 +53,7 @@ impl WonPositions {
             |&place: &usize| found.moves[place].is_exact && found.moves[place].value == value;
         let winning: Vec<usize> =
             (best..found.moves.len()).chain(0..best).filter(keeps_it).collect();
-        if returns % winning.len() > 0 {
+        if !returns.is_multiple_of(winning.len()) {
             found.best = Some(winning[returns % winning.len()]);
             found.line = Line::default();
         }

@@ -115,12 +115,12 @@ impl DistanceTable {
             header[at..at + bytes].iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte))
         };
         let version = number(8, 4);
-        require(version == VERSION.into(), || {
+        require(version == u64::from(VERSION), || {
             format!(
                 "the file has format version {version}, but this release reads only up to {VERSION}"
             )
         })?;
-        let is_intact = number(32, 4) == crc32fast::hash(&header[..32]).into();
+        let is_intact = number(32, 4) == u64::from(crc32fast::hash(&header[..32]));
         require(is_intact, damaged("the checksum of the header does not match"))?;
 
         let label_bytes = number(16, 8);

@@ -5,6 +5,7 @@ mod chance;
 mod control;
 mod exactness;
 mod limits;
+mod long_lived;
 mod mcts;
 mod multiplayer;
 mod options;

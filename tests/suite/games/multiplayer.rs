@@ -329,7 +329,7 @@ fn at_hearts_it_takes_few_points_from_three_random_players() {
     let standings = games.play().unwrap();
     let [bot, others @ ..] = standings.bots() else { panic!() };
     let share = bot.mean() / standings.bots().iter().map(|bot| bot.mean()).sum::<f64>();
-    println!("{share}");
+
     assert!(
         share < 0.12 && others.iter().all(|other| other.interval().end() < bot.interval().start()),
         "{standings}"
