@@ -106,7 +106,7 @@ where
     /// A node holds the state twice, once in its action.
     #[inline]
     fn heap_bytes(&self, state: &S) -> usize {
-        if !std::mem::needs_drop::<S>() {
+        if self.heap_bytes.is_none() && !std::mem::needs_drop::<S>() {
             return 0;
         }
         let bytes =

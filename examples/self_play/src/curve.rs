@@ -4,7 +4,8 @@
 pub fn svg(elo: &[f64]) -> String {
     let y = |elo: f64| 190.0 - elo / 5.0;
     let x = |round: usize| 60.0 + 520.0 * round as f64 / elo.len() as f64;
-    let points: String = (1..).zip(elo).map(|(round, &elo)| format!("{:.1},{:.1} ", x(round), y(elo))).collect();
+    let points: String =
+        (1..).zip(elo).map(|(round, &elo)| format!("{:.1},{:.1} ", x(round), y(elo))).collect();
     let grid = [-800.0, -400.0, 0.0, 400.0, 800.0].map(|level| {
         let y = y(level);
         format!(r#"<path d="M60 {y}H580" stroke="silver"/><text x="52" y="{y}" dy="4" text-anchor="end">{level:+}</text>"#)

@@ -30,7 +30,9 @@ impl Game for ConnectFour {
     }
 
     fn moves(&self, board: &Board) -> impl IntoIterator<Item = usize> {
-        [3, 2, 4, 1, 5, 0, 6].into_iter().filter(|column| (board.own | board.other) >> (7 * column + 5) & 1 == 0)
+        [3, 2, 4, 1, 5, 0, 6]
+            .into_iter()
+            .filter(|column| (board.own | board.other) >> (7 * column + 5) & 1 == 0)
     }
 
     fn play(&self, board: &Board, column: &usize) -> Board {
@@ -69,7 +71,9 @@ impl Board {
 
     /// The same position in a mirror, with its `policy`: a second example for nothing.
     pub fn mirrored(&self, mut policy: [f32; MOVES]) -> (Self, [f32; MOVES]) {
-        let mirror = |stones: u64| (0..7).map(|column| (stones >> (7 * column) & 0x3f) << (42 - 7 * column)).sum();
+        let mirror = |stones: u64| {
+            (0..7).map(|column| (stones >> (7 * column) & 0x3f) << (42 - 7 * column)).sum()
+        };
         policy.reverse();
         (Self { own: mirror(self.own), other: mirror(self.other) }, policy)
     }
@@ -77,9 +81,12 @@ impl Board {
 
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [crosses, noughts] = if self.sign() > 0.0 { [self.own, self.other] } else { [self.other, self.own] };
+        let [crosses, noughts] =
+            if self.sign() > 0.0 { [self.own, self.other] } else { [self.other, self.own] };
         for row in (0..6).rev() {
-            let stone = |cell: u32| [" .", " X", " O"][((crosses >> cell & 1) + 2 * (noughts >> cell & 1)) as usize];
+            let stone = |cell: u32| {
+                [" .", " X", " O"][((crosses >> cell & 1) + 2 * (noughts >> cell & 1)) as usize]
+            };
             writeln!(f, "{}", (0..7).map(|column| stone(7 * column + row)).collect::<String>())?;
         }
         write!(f, " 1 2 3 4 5 6 7")

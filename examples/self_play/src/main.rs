@@ -55,10 +55,13 @@ fn main() -> Result<()> {
     let weights = folder.join("weights.safetensors");
     match command {
         Command::Train { minutes, games } => {
-            std::fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+            std::fs::create_dir_all(&folder)
+                .with_context(|| format!("cannot make {}", folder.display()))?;
             train::train(&weights, Duration::from_secs(60) * minutes, games as usize)
         }
-        Command::Play { second } => play(&trained(&weights)?, if second { Player::Min } else { Player::Max }),
+        Command::Play { second } => {
+            play(&trained(&weights)?, if second { Player::Min } else { Player::Max })
+        }
         Command::Exam { positions } => exam(&trained(&weights)?, positions.as_deref()),
     }
 }
@@ -71,7 +74,8 @@ fn trained(weights: &Path) -> Result<Network> {
 /// The board after a `column` as people write it, if that is a legal move.
 fn after(board: &Board, column: &str) -> Option<Board> {
     let column = column.trim().parse::<usize>().ok()?.checked_sub(1)?;
-    let is_legal = ConnectFour.payoff(board).is_none() && ConnectFour.legal_moves(board).contains(&column);
+    let is_legal =
+        ConnectFour.payoff(board).is_none() && ConnectFour.legal_moves(board).contains(&column);
     is_legal.then(|| ConnectFour.play(board, &column))
 }
 
@@ -104,7 +108,9 @@ fn play(network: &Network, human: Player) -> Result<()> {
 }
 
 fn exam(trained: &Network, positions: Option<&Path>) -> Result<()> {
-    let read = |file: &Path| std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()));
+    let read = |file: &Path| {
+        std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
+    };
     let positions = positions.map(read).transpose()?;
     for (name, network) in [("Untrained", &Network::untrained()?), ("Trained", trained)] {
         println!("{name}, at 200 simulations:");
@@ -115,7 +121,8 @@ fn exam(trained: &Network, positions: Option<&Path>) -> Result<()> {
             println!("  against {rival}: {:.1}% ({results})", 100.0 * results.share());
         }
         if let Some(text) = &positions {
-            let share = measure::share_of_sound_moves(network, text.trim_start_matches('\u{feff}'))?;
+            let share =
+                measure::share_of_sound_moves(network, text.trim_start_matches('\u{feff}'))?;
             println!("  moves that keep the result: {:.1}%", 100.0 * share);
         }
     }

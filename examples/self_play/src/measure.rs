@@ -16,7 +16,12 @@ fn games(openings: usize, seed: u64) -> Match<ConnectFour> {
     Match::new(ConnectFour, arena::openings(ConnectFour, &Board::default(), 3, openings, seed))
 }
 
-pub fn against_mcts(network: &Network, playouts: u64, openings: usize, seed: u64) -> Result<Results> {
+pub fn against_mcts(
+    network: &Network,
+    playouts: u64,
+    openings: usize,
+    seed: u64,
+) -> Result<Results> {
     let mut engine = network.engine();
     let mut rival = Mcts::new(ConnectFour).with_seed(seed);
     Ok(games(openings, seed).play(
@@ -39,15 +44,22 @@ pub fn against_no_network(network: &Network, openings: usize) -> Result<Results>
 /// with the columns played, from 1.
 pub fn share_of_sound_moves(network: &Network, text: &str) -> Result<f64> {
     let mut solver = Solver::new(ConnectFour);
-    let mut result = |board: &Board| solver.solve(board, &Limits::none()).map(|verdict| verdict.payoff());
+    let mut result =
+        |board: &Board| solver.solve(board, &Limits::none()).map(|verdict| verdict.payoff());
     let mut engine = network.engine();
     let mut sound = 0;
     let mut count = 0;
     for (number, line) in (1..).zip(text.lines()) {
         let Some(columns) = line.split_whitespace().next() else { continue };
-        let board = columns.chars().try_fold(Board::default(), |board, digit| crate::after(&board, &digit.to_string()));
-        let board = board.with_context(|| format!("line {number} does not begin with the columns of a game"))?;
-        let column = *engine.search(&board, &simulations())?.best_move().with_context(|| format!("the game in line {number} is over"))?;
+        let board = columns
+            .chars()
+            .try_fold(Board::default(), |board, digit| crate::after(&board, &digit.to_string()));
+        let board = board
+            .with_context(|| format!("line {number} does not begin with the columns of a game"))?;
+        let column = *engine
+            .search(&board, &simulations())?
+            .best_move()
+            .with_context(|| format!("the game in line {number} is over"))?;
         sound += u32::from(result(&ConnectFour.play(&board, &column))? == result(&board)?);
         count += 1;
     }

@@ -37,7 +37,11 @@ impl Network {
         let weights = VarMap::new();
         let builder = VarBuilder::from_varmap(&weights, DType::F32, DEVICE);
         let layer = |name: &str, inputs, outputs| linear(inputs, outputs, builder.pp(name));
-        let hidden = [layer("first", INPUTS, WIDTH)?, layer("second", WIDTH, WIDTH)?, layer("third", WIDTH, WIDTH)?];
+        let hidden = [
+            layer("first", INPUTS, WIDTH)?,
+            layer("second", WIDTH, WIDTH)?,
+            layer("third", WIDTH, WIDTH)?,
+        ];
         let output = layer("output", WIDTH, MOVES + 1)?;
         Ok(Self { weights, hidden, output, elo: Vec::new() })
     }
@@ -56,7 +60,8 @@ impl Network {
     /// Writes beside the file and then renames, so that Ctrl-C never leaves half of one.
     pub fn save(&self, file: &Path) -> Result<()> {
         let weights = self.weights.data().lock().expect("no thread has panicked");
-        let mut tensors: std::collections::HashMap<_, _> = weights.iter().map(|(name, var)| (name.as_str(), var.as_tensor().clone())).collect();
+        let mut tensors: std::collections::HashMap<_, _> =
+            weights.iter().map(|(name, var)| (name.as_str(), var.as_tensor().clone())).collect();
         tensors.insert("elo", Tensor::new(self.elo.as_slice(), DEVICE)?);
         let draft = file.with_extension("draft");
         safetensors::save(&tensors, &draft)?;
@@ -73,15 +78,20 @@ impl Network {
         let inputs: Vec<f32> = boards.flat_map(|board| board.inputs()).collect();
         let count = inputs.len() / INPUTS;
         let inputs = Tensor::from_vec(inputs, (count, INPUTS), DEVICE)?;
-        let hidden = self.hidden.iter().try_fold(inputs, |values, layer| layer.forward(&values)?.relu())?;
+        let hidden =
+            self.hidden.iter().try_fold(inputs, |values, layer| layer.forward(&values)?.relu())?;
         let outputs = self.output.forward(&hidden)?;
-        Ok((outputs.narrow(1, 0, MOVES)?.contiguous()?, outputs.narrow(1, MOVES, 1)?.flatten_all()?.tanh()?))
+        Ok((
+            outputs.narrow(1, 0, MOVES)?.contiguous()?,
+            outputs.narrow(1, MOVES, 1)?.flatten_all()?.tanh()?,
+        ))
     }
 
     /// The cross-entropy of the policy, plus the squared error of the value.
     pub fn loss(&self, batch: &[Example]) -> Result<Tensor> {
         let (logits, values) = self.forward(batch.iter().map(|example| example.board))?;
-        let policies = Tensor::from_iter(batch.iter().flat_map(|example| example.policy), DEVICE)?.reshape(logits.shape())?;
+        let policies = Tensor::from_iter(batch.iter().flat_map(|example| example.policy), DEVICE)?
+            .reshape(logits.shape())?;
         let results = Tensor::from_iter(batch.iter().map(|example| example.value), DEVICE)?;
         let entropy = (log_softmax(&logits, D::Minus1)? * policies)?.sum(1)?.mean_all()?.neg()?;
         Ok((entropy + (values - results)?.sqr()?.mean_all()?)?)
@@ -96,7 +106,9 @@ impl Network {
     fn judge(&self, leaves: &mut [Leaf]) -> Result<()> {
         let (logits, values) = self.forward(leaves.iter().map(|leaf| *leaf.state()))?;
         let priors: Vec<f32> = softmax_last_dim(&logits)?.flatten_all()?.to_vec1()?;
-        for ((leaf, priors), value) in leaves.iter_mut().zip(priors.chunks(MOVES)).zip(values.to_vec1::<f32>()?) {
+        for ((leaf, priors), value) in
+            leaves.iter_mut().zip(priors.chunks(MOVES)).zip(values.to_vec1::<f32>()?)
+        {
             leaf.set_value((value * leaf.state().sign()).into());
             for index in 0..leaf.moves().len() {
                 leaf.set_prior(index, priors[leaf.moves()[index]]);

@@ -26,7 +26,8 @@ const PASSES: usize = 3;
 /// Plays rounds of so many `games` until the `time` is over, and at least one.
 pub fn train(weights: &Path, time: Duration, games: usize) -> Result<()> {
     let began = Instant::now();
-    let mut network = if weights.exists() { Network::load(weights)? } else { Network::untrained()? };
+    let mut network =
+        if weights.exists() { Network::load(weights)? } else { Network::untrained()? };
     let mut optimiser = AdamW::new_lr(network.variables(), 2e-3)?;
     let mut rng = SeededRng::new(network.elo.len() as u64);
     let mut buffer = VecDeque::new();
@@ -86,15 +87,26 @@ fn play(network: &Network, games: usize, seed: u64) -> Result<Vec<Example>> {
             }
             let found = engine.search(&board, &limits)?;
             let mut policy = [0.0; MOVES];
-            found.moves().iter().zip(found.policy()).for_each(|(mv, share)| policy[*mv.mv()] = share as f32);
+            found
+                .moves()
+                .iter()
+                .zip(found.policy())
+                .for_each(|(mv, share)| policy[*mv.mv()] = share as f32);
             searched.push(Example { board, policy, value: found.value() as f32 });
             let temperature = if searched.len() <= EXPLORING_PLIES { 1.0 } else { 0.0 };
-            board = ConnectFour.play(&board, found.sample_move(temperature, &mut rng).context("no move")?);
+            board = ConnectFour
+                .play(&board, found.sample_move(temperature, &mut rng).context("no move")?);
         };
         for Example { board, policy, value } in searched {
             // The result is noisy, and the search's value is biased, so their mean teaches best.
             let value = board.sign() * (payoff + value) / 2.0;
-            examples.extend([(board, policy), board.mirrored(policy)].map(|(board, policy)| Example { board, policy, value }));
+            examples.extend(
+                [(board, policy), board.mirrored(policy)].map(|(board, policy)| Example {
+                    board,
+                    policy,
+                    value,
+                }),
+            );
         }
     }
     Ok(examples)

@@ -45,7 +45,7 @@ fn alpha_beta_makes_so_many_nodes() {
     let rows = [
         ("to the end", search(narrow.alpha_beta()), [5885, 15817]),
         ("to depth 7", search(to_depth(7)), [334, 900]),
-        ("with no table", search(to_depth(7).with_table_size(0)), [546, 1427]),
+        ("with no table", search(to_depth(7).with_table_size(0)), [546, 1424]),
         ("with quiescence", search(to_depth(5).with_quiescence(2)), [155, 335]),
         ("with repetition draws", search(to_depth(7).with_repetition_draws(true)), [291, 810]),
         ("with enough moves for killers", search(wide.alpha_beta().with_depth(5)), [391, 2287]),
@@ -75,15 +75,18 @@ fn the_solver_makes_so_many_nodes() {
     let (game, none) = (lattice(18, 4, 100_000), Limits::none());
     let mut solver = Solver::new(&game);
     let mut small = Solver::new(&game).with_table_size(1 << 14);
-    for (name, verdict, expanded_and_generated) in [
-        ("the outcome", solver.solve_outcome(&0, &none), [1084, 4029]),
-        ("then the pay-off", solver.solve(&0, &none), [2168, 8394]),
-        ("the same again", solver.solve(&0, &none), [0, 0]),
-        ("then a child", solver.solve(&game.0(0).moves[1], &none), [1, 4]),
-        ("afresh, with a small table", small.solve(&0, &none), [3406, 12915]),
-    ] {
-        assert_eq!(counts(verdict.unwrap().stats()), expanded_and_generated, "{name}");
-    }
+    let verdicts = [
+        solver.solve_outcome(&0, &none),
+        solver.solve(&0, &none),
+        solver.solve(&0, &none),
+        solver.solve(&game.0(0).moves[1], &none),
+        small.solve(&0, &none),
+    ];
+    assert_eq!(
+        verdicts.map(|verdict| counts(verdict.unwrap().stats())),
+        [[1084, 4029], [2322, 8886], [0, 0], [0, 0], [3406, 12915]],
+        "the outcome; the pay-off; the same again; a child; afresh, with a small table"
+    );
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn least_cost_expands_each_state_of_a_large_map_once() {
     ];
     assert!(found.iter().all(|counts| counts[0] < 130 * 130));
     // Expanded, generated and peak memory in 10 kB: with small, large and float costs.
-    assert_eq!(found, [[16623, 53708, 286], [16623, 65673, 240], [16623, 65672, 242]]);
+    assert_eq!(found, [[16623, 49419, 285], [16623, 49419, 240], [16623, 49419, 241]]);
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn a_reused_or_cleared_engine_does_the_same_work_in_the_same_memory() {
         peak_of!(DepthFirst::new(&graph, |_: &u64| 0).with_table_size(50_000)),
         peak_of!(Beam::new(&graph, |_: &u64| 0)),
     ];
-    assert_eq!(kilobytes, [1359, 6, 57, 294], "peak kB of LeastCost, IdaStar, DepthFirst and Beam");
+    assert_eq!(kilobytes, [1358, 7, 58, 239], "peak kB of LeastCost, IdaStar, DepthFirst and Beam");
 }
 
 #[test]

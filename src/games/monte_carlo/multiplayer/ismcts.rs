@@ -79,7 +79,7 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
             } else if untried == 0 {
                 // The second term revives a move that looked bad only before the play after it was learnt.
                 let available = edge.prior as f32;
-                let doubt = rough_ln(available) + available.sqrt() / 5.0;
+                let doubt = rough_ln(available) + (available / 250.0).min(200.0);
                 let urgency = edge.value + bonus * f64::from((doubt / edge.visits as f32).sqrt());
                 best_mean = if edge.value > best_mean { edge.value } else { best_mean };
                 if urgency > highest {
@@ -102,16 +102,21 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
     /// the results in its mean. A playout that was cut short counts 0 for everyone.
     #[inline(always)]
     fn back_up(&mut self, end: Option<&G::State>) {
+        self.buffers.payoffs.clear();
+        for (player, scale) in self.scales.iter_mut().enumerate() {
+            let payoff = end.map(|state| f64::from(self.game.payoff(state, player)));
+            payoff.into_iter().for_each(|payoff| scale.note(payoff));
+            self.buffers.payoffs.push(payoff.unwrap_or(0.0));
+        }
         let mut is_telling = true;
         for &Decision { node, place, player, is_experiment } in self.buffers.path.iter().rev() {
-            let payoff = end.map(|state| f64::from(self.game.payoff(state, player)));
-            payoff.into_iter().for_each(|payoff| self.scales[player].note(payoff));
             let edge = &mut self.tree.edges_mut(node)[place as usize];
             edge.visits = edge.visits.saturating_add(1);
             if is_telling || edge.tally == 0.0 {
                 edge.tally += 1.0;
                 let weight = (1.0 + (edge.tally / FADING_RESULTS).min(2.0)) / edge.tally;
-                edge.value += (payoff.unwrap_or(0.0) - edge.value) * f64::from(weight.min(1.0));
+                edge.value +=
+                    (self.buffers.payoffs[player] - edge.value) * f64::from(weight.min(1.0));
             }
             is_telling &= !is_experiment;
         }
@@ -319,10 +324,12 @@ pub struct Buffers<Move> {
     /// The moves of the present position, and their places among the edges of its node.
     legal: Vec<Move>,
     places: Vec<u32>,
+    /// What each player got in it.
+    payoffs: Vec<f64>,
 }
 
 impl<Move> Buffers<Move> {
     pub fn new() -> Self {
-        Self { path: Vec::new(), legal: Vec::new(), places: Vec::new() }
+        Self { path: Vec::new(), legal: Vec::new(), places: Vec::new(), payoffs: Vec::new() }
     }
 }

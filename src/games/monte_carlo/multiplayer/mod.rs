@@ -346,7 +346,8 @@ fn unsearched<Move: Clone>(moves: &[Move]) -> Expectation<Move> {
     }
 }
 
-/// Adds up the root's edges in each tree, which come with its depth, and chooses the most visited move.
+/// Adds up the root's edges in each tree, which come with its depth, and chooses the best of the
+/// moves that have been visited about as often as any.
 fn conclude<Move>(trees: &[(&[Edge<Move>], u32)], found: &mut Expectation<Move>) {
     for (place, mv) in found.moves.iter_mut().enumerate() {
         let edges = trees.iter().map(|(edges, _)| &edges[place]);
@@ -354,7 +355,8 @@ fn conclude<Move>(trees: &[(&[Edge<Move>], u32)], found: &mut Expectation<Move>)
         mv.value =
             edges.map(|edge| f64::from(edge.visits) / mv.visits.max(1) as f64 * edge.value).sum();
     }
-    let rank = |place: usize| (found.moves[place].visits, found.moves[place].value);
+    let most = found.moves.iter().map(|mv| mv.visits).max().unwrap_or(0);
+    let rank = |place: usize| (3 * found.moves[place].visits >= 2 * most, found.moves[place].value);
     let best = (0..found.moves.len()).fold(0, |a, b| if rank(b) > rank(a) { b } else { a });
     found.best = Some(best);
     found.value = found.moves[best].value;
