@@ -246,7 +246,10 @@ impl<State, Step> Findings<State, Step> {
 impl<State, Step: Debug> fmt::Display for Findings<State, Step> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { failures, visited, solved, unfinished } = self;
-        write!(f, "broken rules: {}; states visited: {visited}, solved: {solved}", failures.len())?;
+        write!(f, "broken rules: {}; states visited: {visited}", failures.len())?;
+        if *solved > 0 {
+            write!(f, ", solved: {solved}")?;
+        }
         if *unfinished > 0 {
             write!(f, "; playouts that did not end: {unfinished}")?;
         }

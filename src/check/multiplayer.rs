@@ -17,7 +17,8 @@ const REDEALS: usize = 4;
 /// cheat in silence: a `view` that holds something hidden, and a `redeal` that changes what the player
 /// to move can see, or changes nothing at all.
 ///
-/// [`Rule::NothingRedealt`] is a suspicion; every
+/// It cannot know what your rules hide, so it misses a `redeal` that draws some hidden things anew and
+/// forgets others. [`Rule::NothingRedealt`] is a suspicion; every
 /// other failure is certain. The [guide](crate::guide::cards) has an example.
 pub fn multiplayer_game<G: MultiplayerGame>(
     game: G,

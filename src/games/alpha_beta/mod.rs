@@ -117,7 +117,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// that it began with, so that a bot can think a little in each frame.
     ///
     /// The answer is never shallower than the one before, and its statistics are this call's. What was
-    /// finished is found again in the table, so slices of a few hundred nodes lose next to nothing.
+    /// finished is found again in the table, so slices of some thousand nodes add only about a tenth
+    /// to the work, and slices of a few hundred up to a half.
     ///
     /// ```
     /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};

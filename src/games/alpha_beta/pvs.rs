@@ -67,9 +67,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
             if !is_expected_best {
                 loop {
                     value = self.search_child::<false>(node, child, Window::null(window.alpha))?;
-                    if value.score <= window.alpha || std::mem::take(&mut child.reduction) == 0 {
+                    if value.score <= window.alpha || child.reduction == 0 {
                         break;
                     }
+                    // It has beaten alpha at less depth, and has to show that at the full one.
+                    child.reduction = 0;
                 }
             }
             if is_expected_best || (PV && window.contains(value.score)) {
@@ -84,7 +86,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
                 self.report_best_move(node, value.score, &[pick.mv]);
                 break;
             }
-            // A new best move raises alpha.
+            // A new best move raises alpha. Of two equal ones, that with a proof is the better.
             let may_win_tie = PV && !line.is_empty() && value.is_safer_tie_with(best);
             if PV
                 && (value.score > window.alpha
@@ -152,6 +154,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
                 let estimate = self.config.heuristic.estimate(state);
                 self.quiesce::<PV>(&node, estimate, window, self.config.quiescence)?
             }
+            // With no quiescence or pruning, the last ply is a plain loop over estimates.
             1 if !PV && self.is_plain && !window.is_about_wins() => self.frontier(&node, window)?,
             _ => self.pvs::<PV>(&node, window)?,
         };

@@ -163,7 +163,8 @@ impl<'a, G: Game> Context<'a, G> {
         // Beyond the end, the next ply that gets as far must come here again.
         let counted_to =
             self.stack.counted_to.min(if is_within { here - PORTION } else { here + PORTION });
-        self.count(self.stack.counted_to - counted_to)?;
+        // The lists of the path grow with it, and the allocator may keep the buffers that they outgrow.
+        self.count((self.stack.counted_to - counted_to) / 8 * 9)?;
         self.stack.counted_to = counted_to;
         Ok(is_within)
     }

@@ -105,7 +105,7 @@ impl<G: Game> NullWindow<'_, G> {
             {
                 best.consider(bound, child.index);
             } else {
-                // Its answer is in the table by now.
+                // Another thread has finished it first. At its next turn the table has the answer.
                 self.children.push(child, &mut self.context)?;
             }
         }

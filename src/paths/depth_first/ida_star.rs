@@ -35,6 +35,7 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
         let doublings = schedule.doublings();
         let threshold = thresholds.next(doublings, &search.bounds);
         search.bounds.set_threshold(threshold);
+        // A pass whose doubled step went too far is broken off, and proves nothing.
         if schedule.run(search, |search| team.run(pass, &pruning.automaton, search))?.is_some() {
             thresholds.complete(threshold, doublings > 0, &mut search.bounds);
         }
@@ -62,6 +63,7 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
         if search.rules_out(&parent, &action)? {
             continue;
         }
+        // The child lives in `slot`. A step straight back to `previous` makes none.
         let mut slot = None;
         let Some(child) = search.generate(&mut slot, &parent, &action, Some(previous))? else {
             continue;
@@ -75,6 +77,7 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
         if f > search.bounds.threshold {
             search.bounds.note_beyond_threshold(f);
         } else if recursion.must_defer(child.step, f, search.bounds.threshold) {
+            // Much lies below it, so it goes on the stack, to be checked for a cycle or shared.
             let later = StackNode::new(child.to_owned(), h, 0);
             recursion.defer(search, node, StackNode { history: Some(history), ..later })?;
         } else {
@@ -123,6 +126,9 @@ fn all_passes<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 31));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// It never steps straight back, so `actions` need not see to that. With
+/// [`state_class`](Problem::state_class) it skips longer redundant sequences too.
 #[doc(alias = "idastar", alias = "iterative deepening")]
 #[derive(Clone)]
 pub struct IdaStar<P: Problem, H> {

@@ -183,7 +183,8 @@ impl<P: Problem<Cost = u8>> Dijkstra<P> {
     /// a bare breadth-first search.
     ///
     /// Every state needs a [`state_index`](Problem::state_index) below `len`. `state_at` is its
-    /// inverse, and is asked only for indices that have been reached. Steps may cost 0, 1 or more, and
+    /// inverse, and is asked only for indices that have been reached. Goals play no part.
+    /// Costs are `u8`: steps may cost 0, 1 or more, and
     /// need not be reversible; where they are not, the distances *to* a goal take a problem whose
     /// steps lead backwards.
     ///

@@ -39,6 +39,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
                 } else if tree[edge].visits > siblings / SIBLINGS_PER_VISIT
                     && self.expand(edge, &state)?
                 {
+                    // The same edge again, which now has a node to select from.
                     self.path.pop();
                     continue;
                 }
@@ -73,10 +74,11 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         let mut best = 0;
         let mut highest = f64::MIN;
         for (place, edge) in moves.iter().enumerate().filter(|(_, edge)| !edge.is_closed) {
-            let urgency = if self.played.is_some() {
+            let urgency = if self.config.has_rave {
                 sign * rave::value(edge, position.value)
                     + bonus / f64::from(rave::samples(edge, position.visits).sqrt())
             } else if edge.visits > 0 {
+                // Without RAVE, the tally is one over the root of the visits.
                 sign * edge.value + bonus * f64::from(edge.tally)
             } else {
                 return place;
@@ -197,6 +199,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         self.scale.note(result);
         self.depth = self.depth.max(self.ply());
         let tree = &mut self.kept.tree;
+        // This also passes proofs up, and closes the edges that they settle.
         tree.back_up(&self.path, result);
         match &mut self.played {
             Some(played) => played.back_up(tree, &self.path, result),
