@@ -17,7 +17,7 @@ fn main() {
     let [seconds] = race(
         3,
         [&mut || {
-            let mut engine = IdaStar::new(Puzzle::new(goal), &tables);
+            let mut engine = IdaStar::new(Puzzle::new(goal), tables.clone());
             let moves = boards
                 .iter()
                 .map(|board| engine.solve(board, &limits()).unwrap().lower_bound())
