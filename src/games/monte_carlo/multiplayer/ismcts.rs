@@ -79,7 +79,7 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
             } else if untried == 0 {
                 // The second term revives a move that looked bad only before the play after it was learnt.
                 let available = edge.prior as f32;
-                let doubt = rough_ln(available) + (available / 100.0).min(300.0);
+                let doubt = rough_ln(available) + (available / 200.0).min(150.0);
                 let urgency = edge.value + bonus * f64::from((doubt / edge.visits as f32).sqrt());
                 best_mean = if edge.value > best_mean { edge.value } else { best_mean };
                 if urgency > highest {

@@ -151,7 +151,7 @@ fn ply_bytes<G: MultiplayerGame>(game: &G, state: &G::State) -> usize {
 impl<G: MultiplayerGame> MultiplayerMcts<G> {
     /// An engine for `game`. Pass `&game` to keep it.
     pub fn new(game: G) -> Self {
-        let config = Config { game, exploration: 0.5, playout_plies: None };
+        let config = Config { game, exploration: 0.7, playout_plies: None };
         Self {
             config,
             threads: Threads::ONE,
@@ -169,7 +169,7 @@ impl<G: MultiplayerGame> MultiplayerMcts<G> {
     }
 
     /// How much it favours moves that it has tried little: the constant of UCB1, for pay-offs that are
-    /// scaled to lie one apart at most. The default is 0.5.
+    /// scaled to lie one apart at most. The default is 0.7.
     #[must_use]
     pub fn with_exploration(mut self, constant: f64) -> Self {
         self.config.exploration = constant;
@@ -347,7 +347,7 @@ fn unsearched<Move: Clone>(moves: &[Move]) -> Expectation<Move> {
 }
 
 /// Adds up the root's edges in each tree, which come with its depth, and chooses the best of the
-/// moves that have been visited about as often as any.
+/// moves that have had a fair share of the visits. One that is ahead with fewer is only catching up.
 fn conclude<Move>(trees: &[(&[Edge<Move>], u32)], found: &mut Expectation<Move>) {
     for (place, mv) in found.moves.iter_mut().enumerate() {
         let edges = trees.iter().map(|(edges, _)| &edges[place]);
@@ -356,7 +356,7 @@ fn conclude<Move>(trees: &[(&[Edge<Move>], u32)], found: &mut Expectation<Move>)
             edges.map(|edge| f64::from(edge.visits) / mv.visits.max(1) as f64 * edge.value).sum();
     }
     let most = found.moves.iter().map(|mv| mv.visits).max().unwrap_or(0);
-    let rank = |place: usize| (3 * found.moves[place].visits >= 2 * most, found.moves[place].value);
+    let rank = |place: usize| (16 * found.moves[place].visits >= most, found.moves[place].value);
     let best = (0..found.moves.len()).fold(0, |a, b| if rank(b) > rank(a) { b } else { a });
     found.best = Some(best);
     found.value = found.moves[best].value;
