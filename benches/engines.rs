@@ -1,5 +1,5 @@
-//! `cargo bench`: each family of engines on the crate's own puzzle and game, to see what a change does.
-//! The races against peers are in `yardstick/`.
+//! `cargo bench`: each family of engines on the crate's own puzzle and game, to see what a change
+//! does. The races against peers are in `yardstick/`.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use spielbaum::fifteen::{self, Manhattan, Puzzle};

@@ -35,8 +35,8 @@ const ENGINES: [&str; 18] = [
     "Mcts ×2",
 ];
 
-/// A tree that serves as a problem and as a game. Its ends, if it has any, lie at `depth`. It does not
-/// tell the engines what its states own.
+/// A tree that serves as a problem and as a game. Its ends, if it has any, lie at `depth`. It does
+/// not tell the engines what its states own.
 struct Work {
     branches: u64,
     depth: u32,

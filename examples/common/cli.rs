@@ -99,9 +99,9 @@ pub fn time_limit(time: Option<Duration>) -> Limits {
     time.map_or(Limits::none(), |time| Limits::none().with_time(time))
 }
 
-/// A token that the first Ctrl-C cancels; the second ends the program. SIGTERM cancels it too, since
-/// `mpirun` passes Ctrl-C on as that. Call it once the input is read, so that Ctrl-C still breaks
-/// off a wait for input.
+/// A token that the first Ctrl-C cancels; the second ends the program. SIGTERM cancels it too,
+/// since `mpirun` passes Ctrl-C on as that. Call it once the input is read, so that Ctrl-C still
+/// breaks off a wait for input.
 pub fn cancel_on_interrupt() -> Fallible<CancelToken> {
     let token = CancelToken::new();
     let was_signalled = Arc::new(AtomicBool::new(false));

@@ -17,8 +17,8 @@ use rules::{Deal, Hearts};
 use spielbaum::multiplayer::{MultiplayerGame, MultiplayerMcts};
 use spielbaum::{Limits, SeededRng};
 
-/// Hearts, without passing. Each heart costs a point and the queen of spades 13, unless one player takes
-/// them all. You are South.
+/// Hearts, without passing. Each heart costs a point and the queen of spades 13, unless one player
+/// takes them all. You are South.
 #[derive(Parser)]
 struct Options {
     /// Let a bot play your hand too.

@@ -1,4 +1,5 @@
-//! Numbers the arrangements of some of the cube's pieces, and tabulates what each turn does to them.
+//! Numbers the arrangements of some of the cube's pieces, and tabulates what each turn does to
+//! them.
 
 use crate::notation::TURNS;
 

@@ -80,8 +80,8 @@ impl<Sample> Evidence<Sample> {
 }
 
 impl<Sample> Start<Sample> {
-    /// Where play keeps changing, a game that comes again is a fresh draw, as in a game with few lines.
-    /// An engine whose table warms up changes only at first.
+    /// Where play keeps changing, a game that comes again is a fresh draw, as in a game with few
+    /// lines. An engine whose table warms up changes only at first.
     fn is_random(&self) -> bool {
         self.changes >= 4 && 3 * self.changes >= self.rounds
     }

@@ -9,8 +9,8 @@ use crate::{Error, SeededRng};
 
 type Choose<'a, State, Move> = Box<dyn FnMut(&State) -> Result<Option<Move>, Error> + 'a>;
 
-/// A match of one bot for each seat. Every deal is played once for each seat, with the bots moved on by
-/// one, so that each holds every hand. The [guide](crate::guide::cards) has an example.
+/// A match of one bot for each seat. Every deal is played once for each seat, with the bots moved
+/// on by one, so that each holds every hand. The [guide](crate::guide::cards) has an example.
 #[must_use]
 pub struct MultiplayerMatch<'a, G: MultiplayerGame> {
     game: G,
@@ -34,7 +34,8 @@ impl<'a, G: MultiplayerGame> MultiplayerMatch<'a, G> {
         }
     }
 
-    /// Adds a bot. It is given the whole position, so one of your own must not look at what is hidden.
+    /// Adds a bot. It is given the whole position, so one of your own must not look at what is
+    /// hidden.
     pub fn with_bot<R: Reply<G::Move>>(
         mut self,
         name: &str,
@@ -45,7 +46,8 @@ impl<'a, G: MultiplayerGame> MultiplayerMatch<'a, G> {
         self
     }
 
-    /// Seeds the dice of a game with chance; the default is 0. All games of a deal get the same numbers.
+    /// Seeds the dice of a game with chance; the default is 0. All games of a deal get the same
+    /// numbers.
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -59,8 +61,8 @@ impl<'a, G: MultiplayerGame> MultiplayerMatch<'a, G> {
     ///
     /// # Errors
     ///
-    /// [`Error::IllegalMove`], which names the bot; an error that a bot returns; bad odds or players; and
-    /// [`Error::InvalidOption`] if there is no deal, or not one bot for each player.
+    /// [`Error::IllegalMove`], which names the bot; an error that a bot returns; bad odds or
+    /// players; and [`Error::InvalidOption`] if there is no deal, or not one bot for each player.
     pub fn play(&mut self) -> Result<Standings, Error> {
         self.play_with(|_| {})
     }

@@ -83,8 +83,8 @@ impl Results {
         f64::from(self.unfinished) / (2.0 * self.games().max(1.0))
     }
 
-    /// Two more samples, one won and one lost, count towards the variance, so that a few equal results
-    /// do not pass for certainty.
+    /// Two more samples, one won and one lost, count towards the variance, so that a few equal
+    /// results do not pass for certainty.
     pub(super) fn pair_statistics(&self) -> PairStatistics {
         let sum = |of: &dyn Fn(f64) -> f64| -> f64 {
             (0..5_u8)

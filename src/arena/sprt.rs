@@ -2,8 +2,8 @@ use super::Results;
 use crate::Error;
 use crate::control::require;
 
-/// A sequential probability ratio test, which ends a [`Match`](super::Match) as soon as its games tell two
-/// differences in Elo apart. It counts pairs of games, as fastchess does.
+/// A sequential probability ratio test, which ends a [`Match`](super::Match) as soon as its games
+/// tell two differences in Elo apart. It counts pairs of games, as fastchess does.
 ///
 /// ```
 /// use spielbaum::arena::{self, Hypothesis, Match, Sprt};
@@ -41,8 +41,8 @@ pub enum Hypothesis {
 }
 
 impl Sprt {
-    /// Whether the first bot is ahead by `upper_elo` or only by `lower_elo`. Bounds half as far apart
-    /// take four times the games.
+    /// Whether the first bot is ahead by `upper_elo` or only by `lower_elo`. Bounds half as far
+    /// apart take four times the games.
     pub const fn new(lower_elo: f64, upper_elo: f64) -> Self {
         Self { lower_elo, upper_elo, alpha: 0.05, beta: 0.05 }
     }

@@ -1,8 +1,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// How a [`MultiplayerMatch`](super::MultiplayerMatch) went. Bots are numbered in the order in which they
-/// were added.
+/// How a [`MultiplayerMatch`](super::MultiplayerMatch) went. Bots are numbered in the order in
+/// which they were added.
 ///
 /// It prints a line for each, such as `search: -3.10 (-3.52 to -2.68)`.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,8 @@ pub struct Standings {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Standing {
     name: String,
-    /// The deals that count as evidence, and the sums of its mean pay-off in each and of their squares.
+    /// The deals that count as evidence, and the sums of its mean pay-off in each and of their
+    /// squares.
     deals: f64,
     sum: f64,
     squares: f64,
@@ -81,8 +82,8 @@ impl Standing {
         self.sum / self.deals.max(1.0)
     }
 
-    /// Where its true mean lies, with a confidence of 95%. A deal's games count as one sample, so the
-    /// luck of the cards cancels. With one sample, or an unfinished game, it could be anything.
+    /// Where its true mean lies, with a confidence of 95%. A deal's games count as one sample, so
+    /// the luck of the cards cancels. With one sample, or an unfinished game, it could be anything.
     #[must_use]
     pub fn interval(&self) -> RangeInclusive<f64> {
         let freedom = self.deals - 1.0;

@@ -61,8 +61,8 @@ impl<G: Game> Match<G> {
         Self { max_plies, ..self }
     }
 
-    /// Ends the match as soon as `sprt` decides it. Give openings enough, and ask [`Sprt::decide`] for
-    /// the verdict. The Elo of a match that stops itself leans towards that verdict.
+    /// Ends the match as soon as `sprt` decides it. Give openings enough, and ask [`Sprt::decide`]
+    /// for the verdict. The Elo of a match that stops itself leans towards that verdict.
     pub fn with_sprt(self, sprt: Sprt) -> Self {
         Self { sprt: Some(sprt), ..self }
     }

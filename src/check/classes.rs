@@ -8,7 +8,8 @@ use foldhash::fast::FixedState;
 use super::part::Part;
 use crate::{Cost, Problem};
 
-/// From so many states of a class, sequences that meet are looked for, with so many steps from each.
+/// From so many states of a class, sequences that meet are looked for, with so many steps from
+/// each.
 const MAX_SOURCES: usize = 4;
 const MAX_TRIALS: usize = 4000;
 

@@ -16,9 +16,9 @@ use crate::{Game, Heuristic, Player};
 /// is no estimate, and scale one that is a float to a whole number. Chance plays by its odds.
 ///
 /// It looks at every position on the way, and solves those near the end by plain minimax to test
-/// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`], [`Rule::AlwaysThreatened`] and a
-/// `random_move` that strays from the odds are suspicions; every other failure is certain. A game need
-/// not end, so see [`Findings::unfinished`] if yours should.
+/// `payoff_range` and `candidate_moves`. [`Rule::ReversedEstimate`], [`Rule::AlwaysThreatened`] and
+/// a `random_move` that strays from the odds are suspicions; every other failure is certain. A game
+/// need not end, so see [`Findings::unfinished`] if yours should.
 pub fn game<G: Game>(
     game: G,
     heuristic: impl Heuristic<G::State, i32>,

@@ -13,13 +13,13 @@ use crate::multiplayer::{MultiplayerGame, Paranoid};
 /// How often each position is dealt anew.
 const REDEALS: usize = 4;
 
-/// Checks a game of many players by random play from `start`. Above all it looks for what lets a bot
-/// cheat in silence: a `view` that holds something hidden, and a `redeal` that changes what the player
-/// to move can see, or changes nothing at all.
+/// Checks a game of many players by random play from `start`. Above all it looks for what lets a
+/// bot cheat in silence: a `view` that holds something hidden, and a `redeal` that changes what the
+/// player to move can see, or changes nothing at all.
 ///
-/// It cannot know what your rules hide, so it misses a `redeal` that draws some hidden things anew and
-/// forgets others. [`Rule::NothingRedealt`] is a suspicion; every
-/// other failure is certain. The [guide](crate::guide::cards) has an example.
+/// It cannot know what your rules hide, so it misses a `redeal` that draws some hidden things anew
+/// and forgets others. [`Rule::NothingRedealt`] is a suspicion; every other failure is certain. The
+/// [guide](crate::guide::cards) has an example.
 pub fn multiplayer_game<G: MultiplayerGame>(
     game: G,
     start: &G::State,

@@ -6,10 +6,12 @@ use crate::{Game, SeededRng};
 /// How often `random_move` is asked in one position.
 const DRAWS: usize = 4;
 
-/// The draws at chance positions, summed over all of them, against what the odds lead one to expect.
+/// The draws at chance positions, summed over all of them, against what the odds lead one to
+/// expect.
 ///
-/// Each draw is measured by the share of the odds that lies before it in the list of moves, and by the
-/// probability of the outcome. The first shows a lean to one end, and the second odds that are ignored.
+/// Each draw is measured by the share of the odds that lies before it in the list of moves, and by
+/// the probability of the outcome. The first shows a lean to one end, and the second odds that are
+/// ignored.
 #[derive(Default)]
 pub(super) struct PlayoutMethods {
     surplus: [f64; 2],
@@ -17,7 +19,8 @@ pub(super) struct PlayoutMethods {
 }
 
 impl PlayoutMethods {
-    /// The rule that a position breaks, which is not over and has these `legal` moves, at least one.
+    /// The rule that a position breaks, which is not over and has these `legal` moves, at least
+    /// one.
     pub(super) fn check<G: Game>(
         &mut self,
         game: &G,
@@ -63,7 +66,8 @@ impl PlayoutMethods {
         let mut before = 0.0;
         let mut outcomes = Vec::new();
         for mv in legal {
-            // An outcome that is listed twice is found at its first place, so no measure is fair to it.
+            // An outcome that is listed twice is found at its first place, so no measure is fair to
+            // it.
             if outcomes.iter().any(|&(other, _, _)| other == mv) || !total.is_normal() {
                 return true;
             }
@@ -80,7 +84,8 @@ impl PlayoutMethods {
                     .map(|(_, weight, of)| weight * (of[kind] - mean).powi(2))
                     .sum::<f64>();
                 self.surplus[kind] += measures[kind] - mean;
-                // Six standard errors, and a margin for rare outcomes, so that luck raises no alarm.
+                // Six standard errors, and a margin for rare outcomes, so that luck raises no
+                // alarm.
                 self.surplus[kind].abs() < 6.0 * self.variance[kind].sqrt() + 8.0
             })
     }

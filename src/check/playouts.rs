@@ -1,7 +1,8 @@
 /// How many positions are kept, to compare with later ones.
 pub(super) const MAX_REMEMBERED: usize = 200_000;
 
-/// The random games that [`game`](super::game()) and [`multiplayer_game`](super::multiplayer_game) play.
+/// The random games that [`game`](super::game()) and [`multiplayer_game`](super::multiplayer_game)
+/// play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Playouts {

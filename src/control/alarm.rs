@@ -1,7 +1,8 @@
 //! The deadline thread, which interrupts a [`Signal`] when its time has come.
 //!
-//! An alarm that rings early costs a search only a look at the clock. So none is ever withdrawn, and
-//! one that an earlier search has set serves the next too: a run of short searches sets next to none.
+//! An alarm that rings early costs a search only a look at the clock. So none is ever withdrawn,
+//! and one that an earlier search has set serves the next too: a run of short searches sets next to
+//! none.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};

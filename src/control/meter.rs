@@ -114,8 +114,8 @@ impl Meter {
         if self.is_quiet() { Ok(()) } else { self.check_limits() }
     }
 
-    /// Whether [`step`](Self::step) would have nothing to do. A tight loop that leaves when it has holds
-    /// no call, and so keeps its data in registers.
+    /// Whether [`step`](Self::step) would have nothing to do. A tight loop that leaves when it has
+    /// holds no call, and so keeps its data in registers.
     #[inline(always)]
     pub fn is_quiet(&self) -> bool {
         u64::from(self.signal.peek()) == self.signal_seen

@@ -3,8 +3,8 @@
 //! Repeating passes is cheap only while each does a multiple of the work of the one before. On a
 //! long corridor, or when all costs differ, the smallest step adds next to nothing, and the passes
 //! together take quadratic time. So while the work grows slowly, the step doubles. A doubled step
-//! may land far inside an exponential part of the tree, so it gets a budget; when that runs out, the
-//! step is halved again.
+//! may land far inside an exponential part of the tree, so it gets a budget; when that runs out,
+//! the step is halved again.
 
 use super::{Halt, Meter};
 

@@ -1,7 +1,7 @@
 //! The engines that search a [`Game`](crate::Game).
 //!
-//! Each family's folder has its own recursion. What several have in common is in [`parts`], and what
-//! they return in [`results`].
+//! Each family's folder has its own recursion. What several have in common is in [`parts`], and
+//! what they return in [`results`].
 
 mod alpha_beta;
 mod expectimax;

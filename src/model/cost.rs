@@ -32,11 +32,11 @@ use std::time::Duration;
 ///
 /// # Floats
 ///
-/// Sums of floats depend on the order of adding, so two costs count as equal when they differ by
-/// no more than a relative 10⁻¹² (`f64`) or 10⁻⁶ (`f32`). Bounds and optimality hold within that
-/// tolerance for each step of the path, so prefer `f64` where paths are long. Where gains and losses
-/// cancel, it is relative to them, and not to their sum. In a tuple,
-/// only the last field has a tolerance.
+/// Sums of floats depend on the order of adding, so two costs count as equal when they differ by no
+/// more than a relative 10⁻¹² (`f64`) or 10⁻⁶ (`f32`). Bounds and optimality hold within that
+/// tolerance for each step of the path, so prefer `f64` where paths are long. Where gains and
+/// losses cancel, it is relative to them, and not to their sum. In a tuple, only the last field has
+/// a tolerance.
 pub trait Cost: Copy + PartialOrd + Debug {
     /// The cost of doing nothing.
     const ZERO: Self;

@@ -66,7 +66,8 @@ impl fmt::Display for Player {
 /// pass is an ordinary move. The [guide](crate::guide::games) shows a whole game.
 ///
 /// Four methods are required: [`to_move`](Self::to_move), [`moves`](Self::moves),
-/// [`play`](Self::play) and [`payoff`](Self::payoff). The others cost nothing when they are left out:
+/// [`play`](Self::play) and [`payoff`](Self::payoff). The others cost nothing when they are left
+/// out:
 ///
 /// | Optional method | Says | Used by |
 /// |---|---|---|
@@ -84,8 +85,8 @@ pub trait Game {
     /// Derive `Eq` and `Hash`. Tables know a position only by a 64-bit signature that is mixed from
     /// its `Hash`, and a sample of whole positions makes it
     /// [an error](crate::Error::HashDiffersFromEq) if that leaves a field out. A look-up takes
-    /// another position for the one it wants with odds of about the table's entries in 2⁶⁴, which is
-    /// one in 10¹² for a table of 256 MiB. Even then no illegal move is played.
+    /// another position for the one it wants with odds of about the table's entries in 2⁶⁴, which
+    /// is one in 10¹² for a table of 256 MiB. Even then no illegal move is played.
     type State: Clone + Eq + Hash;
 
     /// A move from one position to the next.

@@ -6,8 +6,8 @@ use crate::util::{SeededRng, estimated_heap_bytes};
 /// A game of any number of players, in which some things may be hidden.
 ///
 /// Six methods are required: [`players`](Self::players), [`to_move`](Self::to_move),
-/// [`moves`](Self::moves), [`play`](Self::play), [`is_over`](Self::is_over) and [`payoff`](Self::payoff).
-/// The [guide](crate::guide::cards) shows a whole game.
+/// [`moves`](Self::moves), [`play`](Self::play), [`is_over`](Self::is_over) and
+/// [`payoff`](Self::payoff). The [guide](crate::guide::cards) shows a whole game.
 ///
 /// | Optional method | Says | Used by |
 /// |---|---|---|
@@ -19,8 +19,8 @@ pub trait MultiplayerGame {
     /// A position, with all that is hidden in it, and whose turn it is.
     type State: Clone + Eq + Hash;
 
-    /// A move. Equal moves in positions that look the same share their statistics, so name a card, and
-    /// not its place in a hidden hand.
+    /// A move. Equal moves in positions that look the same share their statistics, so name a card,
+    /// and not its place in a hidden hand.
     type Move: Clone + Eq + Hash;
 
     /// How many players there are.
@@ -44,15 +44,15 @@ pub trait MultiplayerGame {
 
     /// What the player to move goes by. It must hold nothing that is hidden from them.
     ///
-    /// Decisions with the same player and the same view share their statistics. In a card game the cards
-    /// played so far will do; adding one's own hand is more exact, and slower to learn.
+    /// Decisions with the same player and the same view share their statistics. In a card game the
+    /// cards played so far will do; adding one's own hand is more exact, and slower to learn.
     #[inline]
     fn view(&self, state: &Self::State) -> impl Hash {
         state
     }
 
-    /// A position that the player to move cannot tell from `state`, with all that is hidden from them
-    /// drawn anew. Each simulation starts from one.
+    /// A position that the player to move cannot tell from `state`, with all that is hidden from
+    /// them drawn anew. Each simulation starts from one.
     #[inline]
     fn redeal(&self, state: &Self::State, rng: &mut SeededRng) -> Self::State {
         let _ = rng;
@@ -177,14 +177,15 @@ impl<G: MultiplayerGame + ?Sized> MultiplayerGame for &G {
     }
 }
 
-/// A [`MultiplayerGame`] as a [`Game`] of one player against all others, for the engines of two sides.
+/// A [`MultiplayerGame`] as a [`Game`] of one player against all others, for the engines of two
+/// sides.
 ///
-/// That player is Max, the others are Min, and the pay-off is that player's. So a search finds what they
-/// are sure of, even if everyone gangs up on them. It **sees all that the state holds**, and so is for
-/// games with nothing hidden.
+/// That player is Max, the others are Min, and the pay-off is that player's. So a search finds what
+/// they are sure of, even if everyone gangs up on them. It **sees all that the state holds**, and
+/// so is for games with nothing hidden.
 ///
-/// A pay-off above zero counts as a win, which [`AlphaBeta`](crate::AlphaBeta) prefers to any estimate.
-/// Where all pay-offs are positive, take an average one off.
+/// A pay-off above zero counts as a win, which [`AlphaBeta`](crate::AlphaBeta) prefers to any
+/// estimate. Where all pay-offs are positive, take an average one off.
 #[derive(Clone, Copy, Debug)]
 pub struct Paranoid<G> {
     game: G,
@@ -192,8 +193,8 @@ pub struct Paranoid<G> {
 }
 
 impl<G: MultiplayerGame> Paranoid<G> {
-    /// `game` from the side of `player`. One that the game does not have is an error when an engine is
-    /// called.
+    /// `game` from the side of `player`. One that the game does not have is an error when an engine
+    /// is called.
     pub fn new(game: G, player: usize) -> Self {
         Self { game, player }
     }

@@ -84,8 +84,8 @@ pub trait Problem {
     /// The bytes that `state` owns on the heap, for a memory limit to count.
     ///
     /// The default is an estimate from what `Hash` reads, which for `Vec`s, nested `Vec`s and
-    /// `String`s keeps a search within 1.5 times its limit. Give the exact figure where `Hash` reads
-    /// less than the state owns, or more, as behind an `Rc` that states share.
+    /// `String`s keeps a search within 1.5 times its limit. Give the exact figure where `Hash`
+    /// reads less than the state owns, or more, as behind an `Rc` that states share.
     #[inline]
     fn heap_bytes(&self, state: &Self::State) -> usize {
         estimated_heap_bytes(state)
@@ -180,9 +180,9 @@ pub trait Problem {
         None
     }
 
-    /// States of one class have the same actions, in the same order and at the same costs, and those
-    /// lead to the same classes. Two sequences of actions that meet from one state of a class meet
-    /// from all. That is `Some(0)` for a Rubik's cube, and the blank's cell for sliding tiles.
+    /// States of one class have the same actions, in the same order and at the same costs, and
+    /// those lead to the same classes. Two sequences of actions that meet from one state of a class
+    /// meet from all. That is `Some(0)` for a Rubik's cube, and the blank's cell for sliding tiles.
     ///
     /// [`IdaStar`](crate::IdaStar) then works out which sequences are redundant, and never searches
     /// them. List every action, also one that takes back the last, and keep the last out of the

@@ -51,8 +51,8 @@ impl fmt::Display for Status {
 /// What a search of a problem found and proved.
 ///
 /// However it ended, `lower_bound() <= optimum <= solution().cost()`, provided that the heuristic
-/// never estimates too high; where the search can see that it does, the status says so. Which of several equally good solutions comes back may change
-/// between releases.
+/// never estimates too high; where the search can see that it does, the status says so. Which of
+/// several equally good solutions comes back may change between releases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

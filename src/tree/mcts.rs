@@ -56,7 +56,8 @@ impl MctsNote {
         self.visits
     }
 
-    /// Their mean result for Max, within what is proved; in a game of many, for the player who moved here.
+    /// Their mean result for Max, within what is proved; in a game of many, for the player who
+    /// moved here.
     #[must_use]
     pub fn value(&self) -> f64 {
         self.value

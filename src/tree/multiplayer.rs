@@ -1,7 +1,7 @@
 //! Recording a search over information sets.
 //!
-//! Its nodes stand for many deals, and hold none. So a sample of deals is played down the tree, and each
-//! node shows the first of them in which the moves to it are legal.
+//! Its nodes stand for many deals, and hold none. So a sample of deals is played down the tree, and
+//! each node shows the first of them in which the moves to it are legal.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,8 +18,8 @@ const DEALS: usize = 64;
 impl<G: MultiplayerGame> MultiplayerMcts<G> {
     /// [`search`](Self::search), and the most visited nodes of its [`Tree`], to draw or to walk.
     ///
-    /// The positions are from sample [redeals](MultiplayerGame::redeal), and so give nothing hidden away.
-    /// Of each move of chance it follows one outcome.
+    /// The positions are from sample [redeals](MultiplayerGame::redeal), and so give nothing hidden
+    /// away. Of each move of chance it follows one outcome.
     ///
     /// # Errors
     ///

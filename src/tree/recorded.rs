@@ -40,8 +40,9 @@ impl Default for Recording {
 /// The tree that an engine really searched, from [`LeastCost::record`](crate::LeastCost::record),
 /// [`Minimax::record`](crate::Minimax::record), or the `record` of a Monte Carlo search.
 ///
-/// `Step` is the action or move, and `Note` is a [`PathNote`](crate::PathNote), a [`GameNote`](crate::GameNote) or an [`MctsNote`](crate::MctsNote).
-/// Draw it with `diagram`, or walk it:
+/// `Step` is the action or move, and `Note` is a [`PathNote`](crate::PathNote), a
+/// [`GameNote`](crate::GameNote) or an [`MctsNote`](crate::MctsNote). Draw it with `diagram`, or
+/// walk it:
 ///
 /// ```
 /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};

@@ -88,8 +88,8 @@ impl Memory {
         }
     }
 
-    /// Counts `bytes` that an earlier call has left. The system is not asked about those again, since
-    /// asking takes longer than many a call.
+    /// Counts `bytes` that an earlier call has left. The system is not asked about those again,
+    /// since asking takes longer than many a call.
     pub(crate) fn inherit(&mut self, bytes: usize) {
         self.adopt(bytes);
         self.asked_up_to = self.asked_up_to.max(self.used.saturating_add(self.used / 8));

@@ -36,12 +36,13 @@ pub(crate) fn prefetch_all<T>(value: &T) {
         .for_each(|offset| prefetch(start.wrapping_add(offset)));
 }
 
-/// A relaxed load. To the compiler the standard one may write anywhere, so a loop that has it reads all
-/// the user's data anew in each round.
+/// A relaxed load. To the compiler the standard one may write anywhere, so a loop that has it reads
+/// all the user's data anew in each round.
 #[inline(always)]
 pub(crate) fn peek(word: &AtomicU32) -> u32 {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
-    // SAFETY: on x86-64 this aligned `mov` is what a relaxed atomic load compiles to. It writes no memory.
+    // SAFETY: on x86-64 this aligned `mov` is what a relaxed atomic load compiles to. It writes no
+    // memory.
     unsafe {
         let value;
         std::arch::asm!("mov {0:e}, [{1}]", lateout(reg) value, in(reg) word.as_ptr(), options(readonly, nostack, preserves_flags));

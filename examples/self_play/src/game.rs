@@ -9,7 +9,8 @@ use spielbaum::{Game, Player};
 pub const INPUTS: usize = 2 * 42;
 pub const MOVES: usize = 7;
 
-/// Seven bits a column, from the bottom up. The top one stays empty, so no line runs on into the next.
+/// Seven bits a column, from the bottom up. The top one stays empty, so no line runs on into the
+/// next.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Board {
     /// The stones of the side to move, and of the other.
@@ -57,7 +58,8 @@ impl Game for ConnectFour {
 }
 
 impl Board {
-    /// The network sees all from the side to move, and the engines from Max's. This turns one into the other.
+    /// The network sees all from the side to move, and the engines from Max's. This turns one into
+    /// the other.
     pub fn sign(&self) -> f32 {
         if ConnectFour.to_move(self) == Player::Max { 1.0 } else { -1.0 }
     }

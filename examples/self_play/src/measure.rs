@@ -40,8 +40,8 @@ pub fn against_no_network(network: &Network, openings: usize) -> Result<Results>
     )?)
 }
 
-/// The share of positions in which the move keeps the result of best play. Each line of `text` begins
-/// with the columns played, from 1.
+/// The share of positions in which the move keeps the result of best play. Each line of `text`
+/// begins with the columns played, from 1.
 pub fn share_of_sound_moves(network: &Network, text: &str) -> Result<f64> {
     let mut solver = Solver::new(ConnectFour);
     let mut result =

@@ -34,8 +34,8 @@ struct Best<Move> {
 }
 
 impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
-    /// The best of the moves in `only`, or of all if that is `None`. It begins where the `last` search
-    /// ended if that had the same question, and takes its place.
+    /// The best of the moves in `only`, or of all if that is `None`. It begins where the `last`
+    /// search ended if that had the same question, and takes its place.
     pub fn decide(
         &mut self,
         only: Option<&[G::Move]>,
@@ -166,9 +166,9 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         }
     }
 
-    /// Takes the best move of a pass that was stopped, unless its score says that the game is lost: that
-    /// is only a lower bound, since some moves went unseen. A search that is not selective promises the
-    /// score of a whole depth, and keeps it.
+    /// Takes the best move of a pass that was stopped, unless its score says that the game is lost:
+    /// that is only a lower bound, since some moves went unseen. A search that is not selective
+    /// promises the score of a whole depth, and keeps it.
     fn take_unfinished(&self, best: &mut Best<G::Move>, report: &RootReport<G::Move>) {
         let Some((score, line)) =
             report.take().filter(|(score, _)| score.winner() != Some(Player::Min))

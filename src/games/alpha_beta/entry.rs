@@ -134,7 +134,8 @@ impl Entry {
         None
     }
 
-    /// Adds what the search of `node` with `window` has found, and says whether that is to be stored.
+    /// Adds what the search of `node` with `window` has found, and says whether that is to be
+    /// stored.
     ///
     /// It `holds_anywhere` unless the search met a draw by repeating a position above this one,
     /// which depends on the way here. Such a draw can still be no part of a lower bound above a

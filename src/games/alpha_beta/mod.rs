@@ -35,10 +35,10 @@ const DEFAULT_TABLE_SIZE: usize = 64 << 20;
 /// The engine to play with: alpha-beta with iterative deepening, a transposition table,
 /// principal-variation search and move ordering.
 ///
-/// Stop it at any time, and it has the best move so far; [`resume`](Self::resume) goes on. At a fixed
-/// depth, a fresh one gives the score of [`Minimax`](crate::Minimax) in any game whose positions
-/// each lie at one depth; otherwise its table may let it see further. For a stronger player, turn
-/// on [selective search](Self::with_selective_search).
+/// Stop it at any time, and it has the best move so far; [`resume`](Self::resume) goes on. At a
+/// fixed depth, a fresh one gives the score of [`Minimax`](crate::Minimax) in any game whose
+/// positions each lie at one depth; otherwise its table may let it see further. For a stronger
+/// player, turn on [selective search](Self::with_selective_search).
 ///
 /// Keep one engine for a whole game: its table stays right from call to call, also after a stop.
 ///
@@ -113,12 +113,12 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         self.call(state, limits, |call, last| call.decide(None, last, Listener::new(&mut progress)))
     }
 
-    /// Carries on the last [`search`](Self::search) where it was stopped, with the depth and the history
-    /// that it began with, so that a bot can think a little in each frame.
+    /// Carries on the last [`search`](Self::search) where it was stopped, with the depth and the
+    /// history that it began with, so that a bot can think a little in each frame.
     ///
-    /// The answer is never shallower than the one before, and its statistics are this call's. What was
-    /// finished is found again in the table, so slices of some thousand nodes add only about a tenth
-    /// to the work, and slices of a few hundred up to a half.
+    /// The answer is never shallower than the one before, and its statistics are this call's. What
+    /// was finished is found again in the table, so slices of some thousand nodes add only about a
+    /// tenth to the work, and slices of a few hundred up to a half.
     ///
     /// ```
     /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};

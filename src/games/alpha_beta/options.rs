@@ -51,7 +51,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
 
     /// Says how far one quiet ply can plausibly move the estimate: in chess, a little less than a
     /// pawn. Near its horizon, the search then drops what could not catch up, with or without
-    /// [selective search](Self::with_selective_search), and at the same price. A margin below zero is an error when the engine is called.
+    /// [selective search](Self::with_selective_search), and at the same price. A margin below zero
+    /// is an error when the engine is called.
     #[must_use]
     pub fn with_futility_margin(mut self, margin: i32) -> Self {
         self.passes.shared.config.futility_margin = Some(margin);
@@ -134,7 +135,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
         &self.passes.shared.config.game
     }
 
-    /// The heuristic, to change it between calls. The engine then forgets all that it has found out.
+    /// The heuristic, to change it between calls. The engine then forgets all that it has found
+    /// out.
     pub fn heuristic_mut(&mut self) -> &mut H {
         self.clear();
         &mut self.passes.shared.config.heuristic

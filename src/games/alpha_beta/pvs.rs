@@ -23,7 +23,8 @@ const POSTPONING_DEPTH: u32 = 3;
 impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
     /// The algorithm. Only a `PV` node, on the principal variation, needs its true score and its
     /// line. Every other has a *null window*: it is asked only whether it beats alpha, which allows
-    /// the most cuts. The steps that prune or reduce do nothing unless the caller has asked for them.
+    /// the most cuts. The steps that prune or reduce do nothing unless the caller has asked for
+    /// them.
     #[inline(never)]
     pub fn pvs<const PV: bool>(
         &mut self,
@@ -254,7 +255,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
         Ok(())
     }
 
-    /// The root begins with the best move so far, so that any move which beats it is an improvement.
+    /// The root begins with the best move so far, so that any move which beats it is an
+    /// improvement.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn list_moves(&mut self, node: &Node<G::State>, entry: Entry) -> Result<MoveList, Halt> {
         self.expand()?;
@@ -415,9 +417,10 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
         }
     }
 
-    /// For a move that ties with the best so far, and whose score is a proven lower bound while that
-    /// one's is not. A node may claim the proof only if its line begins with the move that has it. That
-    /// takes another search, for the line, and `value` loses the proof if this does not show it again.
+    /// For a move that ties with the best so far, and whose score is a proven lower bound while
+    /// that one's is not. A node may claim the proof only if its line begins with the move that has
+    /// it. That takes another search, for the line, and `value` loses the proof if this does not
+    /// show it again.
     #[inline(never)]
     fn confirms_tie(
         &mut self,

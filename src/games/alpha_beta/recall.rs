@@ -9,8 +9,8 @@ use crate::games::parts::table::signature;
 use crate::games::results::Decision;
 use crate::model::{Game, Heuristic, Player, Score, Sided};
 
-/// A win that was proved under another history. It is seldom void, so its move is played until it is
-/// found to be; but it is announced only once it has been proved again.
+/// A win that was proved under another history. It is seldom void, so its move is played until it
+/// is found to be; but it is announced only once it has been proved again.
 #[derive(Clone)]
 pub struct OldWin<Move> {
     pub mv: Move,
@@ -66,8 +66,8 @@ impl<G: Game, H: Heuristic<G::State, i32>> Deepening<'_, G, H> {
         None
     }
 
-    /// Goes on with the proof for up to `budget` expansions. The stored moves make it cheap if it can be
-    /// done at all, and the table keeps what an unfinished attempt has shown.
+    /// Goes on with the proof for up to `budget` expansions. The stored moves make it cheap if it
+    /// can be done at all, and the table keeps what an unfinished attempt has shown.
     pub fn retry(
         &mut self,
         win: &mut OldWin<G::Move>,

@@ -1,8 +1,8 @@
 //! The margins and reductions of selective search: less depth for what looks hopeless.
 //!
-//! Each can misjudge an estimate, and none can fake a proof. A reduced search is still a search, so a
-//! win that it finds is real. A move or a position that is pruned gets an estimate for its value, which
-//! proves nothing, and so keeps its parent from claiming a forced loss.
+//! Each can misjudge an estimate, and none can fake a proof. A reduced search is still a search, so
+//! a win that it finds is real. A move or a position that is pruned gets an estimate for its value,
+//! which proves nothing, and so keeps its parent from claiming a forced loss.
 //!
 //! All of them fade as the depth grows, so a game that ends is still solved in the end.
 
@@ -17,7 +17,8 @@ pub const NULL_MOVE_DEPTH: u32 = 3;
 /// From this depth on, a null move is not trusted alone.
 pub const VERIFICATION_DEPTH: u32 = 12;
 
-/// How far `estimate` can plausibly fall in `depth` plies, each of which moves it by `margin` at most.
+/// How far `estimate` can plausibly fall in `depth` plies, each of which moves it by `margin` at
+/// most.
 #[inline(always)]
 pub fn worst_case(estimate: Score, margin: Option<i32>, depth: u32) -> Score {
     let margin = margin.filter(|_| depth <= FUTILITY_DEPTH);

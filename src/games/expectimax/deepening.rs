@@ -78,7 +78,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Deepening<'_, G, H> {
             let depth = reached
                 .saturating_add(step_in_cycles.map_or(scheduled, |most| scheduled.min(most)))
                 .min(target);
-            // Under a cut-off the last depth takes little longer than the one before, which it so replaces.
+            // Under a cut-off the last depth takes little longer than the one before, which it so
+            // replaces.
             let is_next_to_last = reached > 0
                 && depth.saturating_add(step) >= target
                 && self.passes.shared.config.min_probability > 0.0;
@@ -226,9 +227,9 @@ impl<G: Game, H: Heuristic<G::State, f64>> Deepening<'_, G, H> {
 
 /// The place of the best of `values`, none of which counts for more than `most`.
 ///
-/// Of equal ones, the winner takes the shortest proof, and the loser a move that is not yet proved lost.
-/// After that comes the move that was best `before`, which has been winning the longest or losing the
-/// shortest time.
+/// Of equal ones, the winner takes the shortest proof, and the loser a move that is not yet proved
+/// lost. After that comes the move that was best `before`, which has been winning the longest or
+/// losing the shortest time.
 fn choose(values: &[Value], before: usize, mover: Player, most: f64) -> usize {
     let rank = |place: usize| {
         let value = values[place];

@@ -1,14 +1,15 @@
 //! What the table holds of a position.
 //!
-//! A value from another depth would not be the plain algorithm's, so one that rests on estimates is an
-//! [`Estimated`] entry, under the position and the depth together. Under the position alone is a
+//! A value from another depth would not be the plain algorithm's, so one that rests on estimates is
+//! an [`Estimated`] entry, under the position and the depth together. Under the position alone is a
 //! [`Lasting`] one: the move to try first, and the bounds that hold at every depth from some on.
 
 use super::value::{Value, Window};
 use crate::games::parts::table::Table;
 use crate::model::Player;
 
-/// An unlikely line is cut off sooner. What it found serves another that is at most so much likelier.
+/// An unlikely line is cut off sooner. What it found serves another that is at most so much
+/// likelier.
 const LIKELIER: f32 = 4.0;
 
 /// The bound that settles the value, or puts it outside `window`: 0 for the lower, 1 for the upper.
@@ -113,8 +114,8 @@ impl Lasting {
         Value { number: self.bounds[player as usize], height: self.heights[player as usize] }
     }
 
-    /// Takes in a final `value`. Of equal bounds the one with the shorter proof stays, so that following
-    /// the heights down always leads to the end of the game.
+    /// Takes in a final `value`. Of equal bounds the one with the shorter proof stays, so that
+    /// following the heights down always leads to the end of the game.
     pub fn learn(&mut self, Value { number, height }: Value, window: Window) {
         let is_news = [
             number > window.alpha && number >= self.bounds[0],

@@ -1,4 +1,5 @@
-//! Expectimax, as callers see it. [`deepening`] chooses the passes, and the recursion is in [`star1`].
+//! Expectimax, as callers see it. [`deepening`] chooses the passes, and the recursion is in
+//! [`star1`].
 
 mod deepening;
 mod entry;
@@ -88,12 +89,14 @@ impl<G: Game, H: Heuristic<G::State, f64>> Expectimax<G, H> {
         Self { depth: Some(plies), ..self }
     }
 
-    /// Ends a line in the estimate, as if its depth had run out, once its chance moves together are less
-    /// likely than `probability`. Where outcomes are many, that gains a ply or two at next to no cost:
-    /// try 0.0001. The default is 0, and anything outside 0 to 1 is an error when the engine is called.
+    /// Ends a line in the estimate, as if its depth had run out, once its chance moves together are
+    /// less likely than `probability`. Where outcomes are many, that gains a ply or two at next to
+    /// no cost: try 0.0001. The default is 0, and anything outside 0 to 1 is an error when the
+    /// engine is called.
     ///
-    /// Proofs stay true. An estimate in the table may serve a line that is less likely than the one it
-    /// was found on, or up to four times as likely. Deepening ends once nothing but this ends lines.
+    /// Proofs stay true. An estimate in the table may serve a line that is less likely than the one
+    /// it was found on, or up to four times as likely. Deepening ends once nothing but this ends
+    /// lines.
     #[must_use]
     pub fn with_min_probability(mut self, probability: f64) -> Self {
         self.passes.shared.config.min_probability = probability;
@@ -126,7 +129,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Expectimax<G, H> {
         &self.passes.shared.config.game
     }
 
-    /// The heuristic, to change it between calls. The engine then forgets all that it has found out.
+    /// The heuristic, to change it between calls. The engine then forgets all that it has found
+    /// out.
     pub fn heuristic_mut(&mut self) -> &mut H {
         self.clear();
         &mut self.passes.shared.config.heuristic
@@ -136,8 +140,9 @@ impl<G: Game, H: Heuristic<G::State, f64>> Expectimax<G, H> {
     ///
     /// # Errors
     ///
-    /// [`Error::NoMoves`], [`Error::BadOdds`], [`Error::NanEstimate`], [`Error::HashDiffersFromEq`],
-    /// [`Error::WrongPayoffRange`] for an empty range, or an invalid option.
+    /// [`Error::NoMoves`], [`Error::BadOdds`], [`Error::NanEstimate`],
+    /// [`Error::HashDiffersFromEq`], [`Error::WrongPayoffRange`] for an empty range, or an invalid
+    /// option.
     pub fn search(
         &mut self,
         state: &G::State,

@@ -1,5 +1,5 @@
-//! Expectimax with alpha-beta cuts, and Ballard's Star1 cuts at chance positions. Values are from Max's
-//! side.
+//! Expectimax with alpha-beta cuts, and Ballard's Star1 cuts at chance positions. Values are from
+//! Max's side.
 
 mod outcomes;
 
@@ -13,8 +13,8 @@ use crate::games::parts::passes::{Passes, Shared};
 use crate::games::parts::table::{Table, signature};
 use crate::model::{Game, Heuristic, Player};
 
-/// With less depth below it, a position is searched sooner than looked up; with this much, it pays to
-/// look for what holds at any depth too.
+/// With less depth below it, a position is searched sooner than looked up; with this much, it pays
+/// to look for what holds at any depth too.
 const TABLE_DEPTH: u32 = 2;
 const LASTING_DEPTH: u32 = 3;
 
@@ -41,7 +41,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         }
     }
 
-    /// What `state` is worth, if the game, the window, the cut-off or the depth ends the line there.
+    /// What `state` is worth, if the game, the window, the cut-off or the depth ends the line
+    /// there.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn value_of_leaf(
         &mut self,
@@ -75,8 +76,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         }))
     }
 
-    /// [`expectimax`](Self::expectimax) for an outcome of chance, in a game with no ranges. Most nodes are
-    /// the choices that follow, so those get neither a call nor a look-up of their own.
+    /// [`expectimax`](Self::expectimax) for an outcome of chance, in a game with no ranges. Most
+    /// nodes are the choices that follow, so those get neither a call nor a look-up of their own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn value_of_outcome(&mut self, state: &G::State, node: Node) -> Result<Value, Halt> {
         let game = self.context.game;
@@ -106,7 +107,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         if self.context.is_stack_full(state, self.depth - node.depth - 1)? {
             return self.on_new_segment(|this| this.search(state, node, window));
         }
-        // The choices after a chance move are many, and the chance position above them is looked up.
+        // The choices after a chance move are many, and the chance position above them is looked
+        // up.
         if node.depth < TABLE_DEPTH || (node.follows_chance && !self.context.game.is_chance(state))
         {
             let (value, _) = self.expand(state, node, window, 0)?;

@@ -1,7 +1,7 @@
 //! What the search of a position gives back, and the window that it is asked about.
 
-/// From Max's side. A value at or below alpha is only an upper bound, and one at or above beta only a
-/// lower bound.
+/// From Max's side. A value at or below alpha is only an upper bound, and one at or above beta only
+/// a lower bound.
 #[derive(Clone, Copy)]
 pub struct Window {
     pub alpha: f64,
@@ -15,8 +15,8 @@ impl Window {
 #[derive(Clone, Copy)]
 pub struct Value {
     pub number: f64,
-    /// The depth from which on it holds, if it is [final](Self::is_final). Else it says what ended the
-    /// lines that it rests on. Either way, a parent has the greatest of its children's.
+    /// The depth from which on it holds, if it is [final](Self::is_final). Else it says what ended
+    /// the lines that it rests on. Either way, a parent has the greatest of its children's.
     pub height: u32,
 }
 

@@ -1,8 +1,9 @@
 //! Finding a new root, and dropping what is no longer below it.
 //!
-//! The subtree is copied breadth first, as by Cheney's garbage collector. That is done only once the
-//! present call has made about as many simulations as there are to copy, so no short call pays for a
-//! long one. The old store stays whole until the copy is, so a limit that breaks it off loses nothing.
+//! The subtree is copied breadth first, as by Cheney's garbage collector. That is done only once
+//! the present call has made about as many simulations as there are to copy, so no short call pays
+//! for a long one. The old store stays whole until the copy is, so a limit that breaks it off loses
+//! nothing.
 
 use std::cmp::Reverse;
 use std::hash::Hash;
@@ -15,8 +16,9 @@ use crate::util::OutOfMemory;
 const SMALL_BYTES: usize = 1 << 20;
 
 impl<Move: Clone + Eq + Hash> SearchTree<Move> {
-    /// Makes the root the position with this `signature`, `turn` and `moves`, which are not none. Of
-    /// several nodes for it, that is the one with the tightest and shortest proof, or the most visits.
+    /// Makes the root the position with this `signature`, `turn` and `moves`, which are not none.
+    /// Of several nodes for it, that is the one with the tightest and shortest proof, or the most
+    /// visits.
     pub fn move_root(
         &mut self,
         signature: u64,
@@ -43,7 +45,8 @@ impl<Move: Clone + Eq + Hash> SearchTree<Move> {
             self.root = node.edge;
             return Ok(());
         }
-        // Nothing that the tree has is of use, so a root and its moves must not fail for want of room.
+        // Nothing that the tree has is of use, so a root and its moves must not fail for want of
+        // room.
         let needed = 4 * (moves.len() * size_of::<Edge<Move>>() + size_of::<Node>());
         if self.spare.chunks.is_empty() && self.budget.used() + needed > self.growth_limit / 2 {
             self.clear();

@@ -17,8 +17,8 @@ pub type Weights<G> = dyn Fn(&G, &<G as Game>::State, &<G as Game>::Move) -> f64
 /// The playouts of one call on one thread.
 pub struct Playouts<Move> {
     max_plies: u32,
-    /// Unless the caller has given that, a playout that reaches it is now and then allowed more, in case
-    /// the game is merely long. This is how many more the next time; `None` for never.
+    /// Unless the caller has given that, a playout that reaches it is now and then allowed more, in
+    /// case the game is merely long. This is how many more the next time; `None` for never.
     trial_plies: Option<u64>,
     /// A trial is due once the playouts that were cut short have made so many more moves.
     plies_until_trial: u64,
@@ -36,8 +36,8 @@ impl<Move> Playouts<Move> {
         }
     }
 
-    /// Plays on from `state`, which is not over and lies at `ply`. Gives the pay-off, or `None` if the
-    /// playout is cut short. `watch` sees each move before it is made.
+    /// Plays on from `state`, which is not over and lies at `ply`. Gives the pay-off, or `None` if
+    /// the playout is cut short. `watch` sees each move before it is made.
     #[inline(always)]
     pub fn run<G: Game<Move = Move>>(
         &mut self,
@@ -90,7 +90,8 @@ impl<Move> Playouts<Move> {
         end
     }
 
-    /// For a playout that has reached its limit after `played` moves: a higher one, if it is a trial.
+    /// For a playout that has reached its limit after `played` moves: a higher one, if it is a
+    /// trial.
     #[cold]
     fn more_plies(&mut self, played: u32) -> Option<u32> {
         let trial_plies = self.trial_plies.as_mut().filter(|_| played == self.max_plies)?;

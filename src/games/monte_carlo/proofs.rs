@@ -16,8 +16,8 @@ pub fn turn_in<G: Game>(game: &G, state: &G::State) -> Turn {
 }
 
 impl<Move: Hash> SearchTree<Move> {
-    /// Lists the moves of a position at `ply` that is not over, or the outcomes that can happen, with
-    /// their odds. Says whether there was room.
+    /// Lists the moves of a position at `ply` that is not over, or the outcomes that can happen,
+    /// with their odds. Says whether there was room.
     #[inline(always)]
     pub fn list_moves<G: Game<Move = Move>>(
         &mut self,
@@ -61,8 +61,8 @@ impl<Move: Hash> SearchTree<Move> {
         }
     }
 
-    /// Makes an expanded root fit to choose a move in: it finds those that end the game, and forgets
-    /// what its range promises the side to move, so that a move has to show that.
+    /// Makes an expanded root fit to choose a move in: it finds those that end the game, and
+    /// forgets what its range promises the side to move, so that a move has to show that.
     pub fn prepare_root<G: Game<Move = Move>>(
         &mut self,
         game: &G,
@@ -134,8 +134,8 @@ impl<Move> SearchTree<Move> {
             has_news |= node != NO_NODE && depth + 2 >= path.len();
             let before = edge.value;
             edge.add_result(result);
-            // At a chance position the odds count instead of the visits, so that a solved outcome needs
-            // no more of them.
+            // At a chance position the odds count instead of the visits, so that a solved outcome
+            // needs no more of them.
             let value = bounds.clamp(average.unwrap_or(edge.value));
             if value != edge.value {
                 result = before + f64::from(edge.visits) * (value - before);
@@ -153,8 +153,8 @@ impl<Move> SearchTree<Move> {
         known.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map(|(sum, total)| sum / total)
     }
 
-    /// Narrows the bounds of a node to what its children prove, and says whether they changed. It also
-    /// closes the edges that cannot matter any more.
+    /// Narrows the bounds of a node to what its children prove, and says whether they changed. It
+    /// also closes the edges that cannot matter any more.
     pub fn tighten(&mut self, id: NodeId) -> bool {
         let old = *self.node(id);
         let all = self.edges(&old).iter().map(|edge| self.bounds(edge));
@@ -189,7 +189,8 @@ impl<Move> SearchTree<Move> {
         bounds != old.bounds
     }
 
-    /// The winner takes the shortest proof that keeps the margin, and anyone else may take the longest.
+    /// The winner takes the shortest proof that keeps the margin, and anyone else may take the
+    /// longest.
     fn plies_of_win(&self, node: &Node, shown: Interval, bounds: Interval) -> u32 {
         let winner = if bounds.lower > 0.0 { Player::Max } else { Player::Min };
         let margin = bounds.seen_by(winner).lower;

@@ -1,7 +1,7 @@
 //! What the bonus for exploring is made of.
 //!
-//! It goes by how far apart the results of a call lie, so that pay-offs of any scale or offset need no tuning.
-//! Each call finds that anew: another position may have had other stakes.
+//! It goes by how far apart the results of a call lie, so that pay-offs of any scale or offset need
+//! no tuning. Each call finds that anew: another position may have had other stakes.
 
 #[derive(Clone, Copy)]
 pub struct Scale {

@@ -1,11 +1,11 @@
 //! The tree of a Monte Carlo search.
 //!
 //! An [`Edge`] is a move with its statistics, and a position's edges lie side by side. The position
-//! after a move gets a [`Node`] only when it is expanded or found to be over. Neither holds a state,
-//! since a descent plays its way down.
+//! after a move gets a [`Node`] only when it is expanded or found to be over. Neither holds a
+//! state, since a descent plays its way down.
 //!
-//! A new root is found by its signature, and nothing is moved for it. What is no longer below the root
-//! stays until a [`compaction`](super::compaction) pays.
+//! A new root is found by its signature, and nothing is moved for it. What is no longer below the
+//! root stays until a [`compaction`](super::compaction) pays.
 
 use std::hash::Hash;
 use std::ops::{Index, IndexMut};
@@ -45,8 +45,8 @@ pub struct Edge<Move> {
     /// The mean of the results through it.
     pub value: f64,
     pub visits: u32,
-    /// What speaks for it apart from its own visits: the odds of an outcome, a policy's prior, or the
-    /// sum of its RAVE results.
+    /// What speaks for it apart from its own visits: the odds of an outcome, a policy's prior, or
+    /// the sum of its RAVE results.
     pub prior: f64,
     /// A number that the selection rule keeps for its own use.
     pub tally: f32,
@@ -126,10 +126,11 @@ pub struct Store<Move> {
 
 pub struct SearchTree<Move> {
     pub(super) store: Store<Move>,
-    /// Buffers that an earlier compaction emptied. Their edges are dropped when they are used again.
+    /// Buffers that an earlier compaction emptied. Their edges are dropped when they are used
+    /// again.
     pub(super) spare: Store<Move>,
-    /// For each few signatures, the latest node. One that does not fit its bucket is from before the
-    /// last compaction, so this never has to be cleared.
+    /// For each few signatures, the latest node. One that does not fit its bucket is from before
+    /// the last compaction, so this never has to be cleared.
     buckets: Vec<NodeId>,
     /// The edge that leads to the root. Its move means nothing.
     pub root: EdgeId,
@@ -279,8 +280,8 @@ impl<Move: Hash> SearchTree<Move> {
         self.budget.push(&mut self.listed, edge)
     }
 
-    /// Adds `node`, with the edges that are listed, as the position after `edge` if there is one. If
-    /// there is no room, the tree is full.
+    /// Adds `node`, with the edges that are listed, as the position after `edge` if there is one.
+    /// If there is no room, the tree is full.
     #[inline]
     pub fn add_node(&mut self, edge: Option<EdgeId>, node: Node) -> Option<NodeId> {
         let added = self.try_add_node(Node { edge: edge.unwrap_or_default(), ..node }).ok();

@@ -1,5 +1,5 @@
-//! What every recursion over a game needs beside its algorithm: limits, polls, signatures, and a stack
-//! that grows on demand and counts against the limits on memory and time.
+//! What every recursion over a game needs beside its algorithm: limits, polls, signatures, and a
+//! stack that grows on demand and counts against the limits on memory and time.
 
 use std::time::Duration;
 
@@ -97,7 +97,8 @@ impl<'a, G: Game> Context<'a, G> {
         Self { game, meter, lead, highest_sampled, stack }
     }
 
-    /// Call before listing a position's moves. It reports progress, and says whether this is a poll.
+    /// Call before listing a position's moves. It reports progress, and says whether this is a
+    /// poll.
     #[inline(always)]
     pub fn expand(&mut self) -> Result<bool, Halt> {
         let is_poll = self.meter.expand()?;
@@ -163,7 +164,8 @@ impl<'a, G: Game> Context<'a, G> {
         // Beyond the end, the next ply that gets as far must come here again.
         let counted_to =
             self.stack.counted_to.min(if is_within { here - PORTION } else { here + PORTION });
-        // The lists of the path grow with it, and the allocator may keep the buffers that they outgrow.
+        // The lists of the path grow with it, and the allocator may keep the buffers that they
+        // outgrow.
         self.count((self.stack.counted_to - counted_to) / 8 * 9)?;
         self.stack.counted_to = counted_to;
         Ok(is_within)
@@ -178,7 +180,8 @@ impl<'a, G: Game> Context<'a, G> {
 }
 
 /// A recursive search. It starts in [`on_guarded_stack`](Self::on_guarded_stack), and each ply that
-/// finds the stack [full](Context::is_stack_full) goes on in [`on_new_segment`](Self::on_new_segment).
+/// finds the stack [full](Context::is_stack_full) goes on in
+/// [`on_new_segment`](Self::on_new_segment).
 pub trait Recursion<'a, G: Game + 'a>: Sized {
     fn context(&mut self) -> &mut Context<'a, G>;
 

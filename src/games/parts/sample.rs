@@ -1,7 +1,9 @@
-//! A small sample of whole positions, which shows when a game's `Hash` leaves out what its `Eq` has.
+//! A small sample of whole positions, which shows when a game's `Hash` leaves out what its `Eq`
+//! has.
 //!
-//! Two such positions share their signature, so sampling by it takes both or neither. It takes all at
-//! first, so that small games are covered, and then ever fewer, so that it costs next to nothing.
+//! Two such positions share their signature, so sampling by it takes both or neither. It takes all
+//! at first, so that small games are covered, and then ever fewer, so that it costs next to
+//! nothing.
 
 use super::table::signature;
 use crate::control::{Error, Halt, Meter};

@@ -7,8 +7,8 @@ use crate::games::parts::rules::payoff_of_root;
 use crate::model::Game;
 use crate::util::SeededRng;
 
-/// What [`Expectimax`](crate::Expectimax) or a Monte Carlo search expects of a position, and the move
-/// that it chose. Values are expected pay-offs, from Max's side; but from
+/// What [`Expectimax`](crate::Expectimax) or a Monte Carlo search expects of a position, and the
+/// move that it chose. Values are expected pay-offs, from Max's side; but from
 /// [`MultiplayerMcts`](crate::multiplayer::MultiplayerMcts), those of the player to move.
 ///
 /// ```
@@ -63,9 +63,9 @@ impl<Move> Expectation<Move> {
         self.moves.get(self.best?).map(MoveValue::mv)
     }
 
-    /// The play that `Mcts` or `Puct` expects, from the best move up to a move of chance. In a game of
-    /// one player, `Mcts` gives the best line that any playout has met, to the end of the game. From the
-    /// other engines, and once it has been stored, this is the best move alone.
+    /// The play that `Mcts` or `Puct` expects, from the best move up to a move of chance. In a game
+    /// of one player, `Mcts` gives the best line that any playout has met, to the end of the game.
+    /// From the other engines, and once it has been stored, this is the best move alone.
     #[must_use]
     pub fn line(&self) -> &[Move] {
         match self.best_move() {
@@ -75,8 +75,8 @@ impl<Move> Expectation<Move> {
     }
 
     /// For each of [`moves`](Self::moves), its share of the visits: what a network learns as its
-    /// priors. A proof overrules them: a move that it has put behind the best gets nothing, and in a
-    /// position that is solved, or has no visits, the best move gets all.
+    /// priors. A proof overrules them: a move that it has put behind the best gets nothing, and in
+    /// a position that is solved, or has no visits, the best move gets all.
     #[must_use]
     pub fn policy(&self) -> Vec<f64> {
         let best = self.best.and_then(|best| self.moves.get(best));

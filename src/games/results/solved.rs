@@ -60,8 +60,8 @@ impl<Move> Payoffs<Move> {
         &self.moves
     }
 
-    /// The first of [`moves`](Self::moves) that is best for the side to move. `None` if there are none,
-    /// and for a result that version 0.1 stored, which does not say whose turn it was.
+    /// The first of [`moves`](Self::moves) that is best for the side to move. `None` if there are
+    /// none, and for a result that version 0.1 stored, which does not say whose turn it was.
     #[must_use]
     pub fn best_move(&self) -> Option<&Move> {
         self.moves.get(self.best?).map(|(mv, _)| mv)

@@ -1,7 +1,8 @@
 //! The `serde` forms of the results whose best move the first forms left out.
 //!
-//! Where the other fields do not give it away, its place is added. A format with names gets the field
-//! `best`. One without cannot tell that a field is missing, so there it is a further kind of `stopped`.
+//! Where the other fields do not give it away, its place is added. A format with names gets the
+//! field `best`. One without cannot tell that a field is missing, so there it is a further kind of
+//! `stopped`.
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -7,10 +7,10 @@ use crate::util::SeededRng;
 /// A seeded way to pick among analysed moves: from perfect, with variety among equally good
 /// moves, down to random.
 ///
-/// It takes an [`Analysis`] or an [`Expectation`]. Moves are ranked by their scores, or by their visits
-/// if they have any, and equal ones share a rank. Each rank is `1 - skill` times
-/// as likely as the one above it, so the size of a game's scores does not matter. For a weak
-/// opponent that still plays sensibly, lower the engine's depth too.
+/// It takes an [`Analysis`] or an [`Expectation`]. Moves are ranked by their scores, or by their
+/// visits if they have any, and equal ones share a rank. Each rank is `1 - skill` times as likely
+/// as the one above it, so the size of a game's scores does not matter. For a weak opponent that
+/// still plays sensibly, lower the engine's depth too.
 ///
 /// ```
 /// use spielbaum::tictactoe::{Board, OpenLines, TicTacToe};
@@ -51,8 +51,8 @@ impl Strength {
         Self { skill: 1.0, random: SeededRng::new(seed) }
     }
 
-    /// One of the moves that an engine has judged: a [`ScoredMove`] or a [`MoveValue`]. `None` if the
-    /// game is over, or chance is to move.
+    /// One of the moves that an engine has judged: a [`ScoredMove`] or a [`MoveValue`]. `None` if
+    /// the game is over, or chance is to move.
     pub fn pick<'a, R: Ranked>(&mut self, result: &'a R) -> Option<&'a R::Choice> {
         let mut ranked = result.ranked();
         ranked.sort_by_key(|(rank, _)| *rank);

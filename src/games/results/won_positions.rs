@@ -1,8 +1,8 @@
 //! Bringing home a win that only the pay-off ranges prove.
 //!
-//! A range can prove a win without showing the way, and moves that keep it may then go round for ever.
-//! Taking them in turn, each time that a position comes up again, must come upon the one that makes
-//! progress.
+//! A range can prove a win without showing the way, and moves that keep it may then go round for
+//! ever. Taking them in turn, each time that a position comes up again, must come upon the one that
+//! makes progress.
 
 use std::collections::HashMap;
 

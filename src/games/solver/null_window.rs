@@ -16,8 +16,8 @@ use crate::games::parts::table::Table;
 use crate::model::{Game, Player, Sided};
 
 impl<G: Game> NullWindow<'_, G> {
-    /// The algorithm: generate the children, try the table's cut-offs, and search. The first child on
-    /// the mover's side of the threshold makes a cut.
+    /// The algorithm: generate the children, try the table's cut-offs, and search. The first child
+    /// on the mover's side of the threshold makes a cut.
     fn search(&mut self, state: &G::State, ply: u32) -> Result<i32, Halt> {
         if self.context.is_stack_full(state, ply)? {
             return self.on_new_segment(|this| this.search(state, ply));
@@ -40,8 +40,9 @@ impl<G: Game> NullWindow<'_, G> {
         Ok(best.bound())
     }
 
-    /// Makes the children, and lists those that the rules alone do not answer for. So near the end that
-    /// the table does not pay, each is searched at once instead, and a cut spares making the rest.
+    /// Makes the children, and lists those that the rules alone do not answer for. So near the end
+    /// that the table does not pay, each is searched at once instead, and a cut spares making the
+    /// rest.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn generate(&mut self, state: &G::State, ply: u32, best: &mut Best) -> Result<(), Halt> {
         let game = self.context.game;
@@ -149,7 +150,8 @@ impl<G: Game> NullWindow<'_, G> {
         last > 128 && path[last] == path[1 << (last - 1).ilog2()]
     }
 
-    /// Tells them where this one is, and gives up a subtree that one of them has answered meanwhile.
+    /// Tells them where this one is, and gives up a subtree that one of them has answered
+    /// meanwhile.
     #[cold]
     fn look_at_other_threads(&mut self) {
         let table = self.table;

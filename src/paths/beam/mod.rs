@@ -20,8 +20,8 @@ use crate::paths::report::ReportOf;
 const TELLING_WIDTH: usize = 16;
 
 impl<P: Problem> Layers<P> {
-    /// The algorithm: keep the best children of a whole layer as the next, until none is left. If states
-    /// turn out to repeat, it keeps `more` of them.
+    /// The algorithm: keep the best children of a whole layer as the next, until none is left. If
+    /// states turn out to repeat, it keeps `more` of them.
     fn beam_search<H: Heuristic<P::State, P::Cost>>(
         &mut self,
         start: &P::State,
@@ -94,7 +94,8 @@ struct Layers<P: Problem> {
 /// only when its paths do, so where they can go on for ever, give it a ceiling.
 ///
 /// The best nodes are those with the lowest cost so far + estimate, or with the highest
-/// [`action_score`](Problem::action_score). [`with_width`](Self::with_width) makes it a single pass.
+/// [`action_score`](Problem::action_score). [`with_width`](Self::with_width) makes it a single
+/// pass.
 ///
 /// ```
 /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};
@@ -130,9 +131,9 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
     /// Makes one pass of this `width`, as contests do. 0 is an error when the engine is called.
     ///
     /// If that cuts off a node that might have mattered, the status is
-    /// [`Stopped(Width)`](StopReason::Width), with the best solution and a true bound. Finished layers
-    /// keep their actions and not their states, unless the pass goes round in circles. With an
-    /// [`action_score`](Problem::action_score), it builds only the children that it keeps.
+    /// [`Stopped(Width)`](StopReason::Width), with the best solution and a true bound. Finished
+    /// layers keep their actions and not their states, unless the pass goes round in circles. With
+    /// an [`action_score`](Problem::action_score), it builds only the children that it keeps.
     ///
     /// ```
     /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};
@@ -153,8 +154,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
     ///
     /// # Errors
     ///
-    /// A negative or NaN step, a NaN estimate or score, an overflow that may have hidden the best solution,
-    /// or an invalid option. Reaching a limit is no error.
+    /// A negative or NaN step, a NaN estimate or score, an overflow that may have hidden the best
+    /// solution, or an invalid option. Reaching a limit is no error.
     pub fn solve(&mut self, start: &P::State, limits: &Limits) -> Result<ReportOf<P>, Error> {
         self.solve_with(start, limits, |_| {})
     }
@@ -185,8 +186,8 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> Beam<P, H> {
 
     fn will_change(&mut self, _: Change) {}
 
-    /// Frees the nodes of the last search. Later searches otherwise free them bit by bit, so that it
-    /// never delays an answer.
+    /// Frees the nodes of the last search. Later searches otherwise free them bit by bit, so that
+    /// it never delays an answer.
     pub fn clear(&mut self) {
         self.layers = Layers::new();
     }

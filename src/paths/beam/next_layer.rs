@@ -1,4 +1,5 @@
-//! The next layer of a beam search: the best `width` of the children that are built, each state once.
+//! The next layer of a beam search: the best `width` of the children that are built, each state
+//! once.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

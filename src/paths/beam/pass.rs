@@ -162,8 +162,8 @@ impl<P: Problem> Pass<P> {
         Ok(())
     }
 
-    /// Makes the children that were chosen the beam, and gives their lowest `f`. If they repeat recent
-    /// states, it keeps `more` from now on.
+    /// Makes the children that were chosen the beam, and gives their lowest `f`. If they repeat
+    /// recent states, it keeps `more` from now on.
     pub fn advance<H>(&mut self, more: Keeps, search: &mut Search<P, H>) -> Result<P::Cost, Halt> {
         let problem = search.problem();
         if self.next.children.len() > 0 {

@@ -52,8 +52,8 @@ impl<P: Problem> Repeats<P> {
         self.seen.clear(search.problem(), &mut search.meter)
     }
 
-    /// Call for each new `layer`, with its first node, before asking whether to [keep](Self::admits)
-    /// any. A repeat of the last two layers makes it keep `more`.
+    /// Call for each new `layer`, with its first node, before asking whether to
+    /// [keep](Self::admits) any. A repeat of the last two layers makes it keep `more`.
     pub fn begin_layer(&mut self, layer: &Registry<P>, first: &P::State, more: Keeps, problem: &P) {
         self.depth += 1;
         if self.keeps == Keeps::Samples {

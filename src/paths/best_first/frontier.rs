@@ -299,8 +299,9 @@ impl<P: Problem> Frontier<P> {
         observer: &mut impl PathObserver<P>,
     ) -> Result<(), Halt> {
         let problem = search.problem();
-        // A step straight back is dropped before its look-up, unless an index makes that as cheap, or a
-        // large search has never met one. Fetching the grandparent then would cost the 15-puzzle a twentieth.
+        // A step straight back is dropped before its look-up, unless an index makes that as cheap,
+        // or a large search has never met one. Fetching the grandparent then would cost the
+        // 15-puzzle a twentieth.
         let looks_back = observer.is_watching()
             || (problem.state_index(parent.state).is_none()
                 && (self.has_stepped_back || self.registry.next_id() < LARGE));

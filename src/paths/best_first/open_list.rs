@@ -1,12 +1,12 @@
 //! The open list of a best-first search, which keeps the order of [`OpenNode`].
 //!
-//! One binary heap would give this order, but takes a third of a search's time. So small whole numbers go into
-//! [`Buckets`], other nodes wait unsorted in a [`RadixHeap`] until their turn is near, and the
-//! binary heap is left with the few that are made just before they are due. The order is the same
-//! wherever a node lies.
+//! One binary heap would give this order, but takes a third of a search's time. So small whole
+//! numbers go into [`Buckets`], other nodes wait unsorted in a [`RadixHeap`] until their turn is
+//! near, and the binary heap is left with the few that are made just before they are due. The order
+//! is the same wherever a node lies.
 //!
-//! Without the buckets the 15-puzzle takes twice as long. Grid maps take two fifths longer without the
-//! radix heap, and a sixth longer without the `run`.
+//! Without the buckets the 15-puzzle takes twice as long. Grid maps take two fifths longer without
+//! the radix heap, and a sixth longer without the `run`.
 
 mod buckets;
 mod radix_heap;
@@ -52,8 +52,8 @@ impl<C: Cost> OpenList<C> {
         }
     }
 
-    /// Empties it. Only the buffers of a small search are kept, up to `max_bytes`, and it gives their
-    /// bytes.
+    /// Empties it. Only the buffers of a small search are kept, up to `max_bytes`, and it gives
+    /// their bytes.
     pub fn clear(&mut self, max_bytes: usize) -> usize {
         let bytes = (self.run.capacity() + self.heap.capacity()) * size_of::<OpenNode<C>>();
         if bytes > max_bytes.min(16 << 10)

@@ -136,9 +136,10 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
 
     fn will_change(&mut self, _: Change) {}
 
-    /// With `true`, actions are tried in the order of their [`action_bound`](Problem::action_bound),
-    /// ties as listed, and a child is built only when its turn comes. That pays where a bound is much
-    /// cheaper than a child, since most children's turn never comes. The default is off.
+    /// With `true`, actions are tried in the order of their
+    /// [`action_bound`](Problem::action_bound), ties as listed, and a child is built only when its
+    /// turn comes. That pays where a bound is much cheaper than a child, since most children's turn
+    /// never comes. The default is off.
     ///
     /// ```
     /// use spielbaum::{DepthFirst, FnProblem, Limits, Zero};

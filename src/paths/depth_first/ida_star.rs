@@ -112,9 +112,9 @@ fn all_passes<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// [table](Self::with_table_size).
 ///
 /// Given a [`state_class`](Problem::state_class), it works out which sequences of actions are
-/// redundant, and never searches them (*move pruning*). It looks at longer sequences as its searches
-/// grow, counts that against the limits, and keeps what it has found until the problem is changed.
-/// It does without when maximising, and with more than 1,024 classes or actions.
+/// redundant, and never searches them (*move pruning*). It looks at longer sequences as its
+/// searches grow, counts that against the limits, and keeps what it has found until the problem is
+/// changed. It does without when maximising, and with more than 1,024 classes or actions.
 ///
 /// ```
 /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};
@@ -188,10 +188,10 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> IdaStar<P, H> {
         }
     }
 
-    /// Keeps a transposition table of about `bytes` at most: a state that is met again at no
-    /// lower cost is skipped. The default is none, or 64 MiB for a problem with a
-    /// [`state_key`](Problem::state_key). Beside move pruning on several threads, a state that is met at
-    /// the same cost is skipped only if the way to it is longer.
+    /// Keeps a transposition table of about `bytes` at most: a state that is met again at no lower
+    /// cost is skipped. The default is none, or 64 MiB for a problem with a
+    /// [`state_key`](Problem::state_key). Beside move pruning on several threads, a state that is
+    /// met at the same cost is skipped only if the way to it is longer.
     ///
     /// Where such states are rare, as in sliding puzzles, only nodes with a large tree below them
     /// are looked up, and a table that fits the cache (1 MiB) is enough. Where they are common,

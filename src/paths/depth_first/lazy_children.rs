@@ -27,8 +27,8 @@ pub fn lazy_branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
     end
 }
 
-/// The algorithm: try the actions in the order of their bounds, until one cannot beat the incumbent.
-/// `offers` has those still to try of every node above, each node's best last.
+/// The algorithm: try the actions in the order of their bounds, until one cannot beat the
+/// incumbent. `offers` has those still to try of every node above, each node's best last.
 fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<P, H>,
     recursion: &mut Recursion<P>,

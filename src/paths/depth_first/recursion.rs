@@ -19,8 +19,8 @@ use crate::paths::parts::{Ancestor, Ancestors, Parent, Search, Successor, UNSTAM
 use crate::util::platform::IS_WASM;
 use crate::util::stack::stack_pointer;
 
-/// About the most that a recursion's frames and states take. It is too little to count as memory. In
-/// WebAssembly the larger part of a frame is on the browser's stack, and goes unmeasured.
+/// About the most that a recursion's frames and states take. It is too little to count as memory.
+/// In WebAssembly the larger part of a frame is on the browser's stack, and goes unmeasured.
 const MAX_BYTES: usize = if IS_WASM { 8 << 10 } else { 32 << 10 };
 
 /// A node of the recursion.
@@ -162,9 +162,9 @@ impl<P: Problem> Recursion<'_, P> {
     /// Whether a child with this `priority`, after this `step`, goes on the stack.
     ///
     /// It stays in the recursion only if a few more such steps would pass the threshold: four if
-    /// there is a table to look it up in, and else eight. So a cycle is gone round at most so often,
-    /// and a free step is always checked. Under a high enough threshold every node is, which ends the
-    /// search on a finite graph. Costs that are no plain numbers are always checked.
+    /// there is a table to look it up in, and else eight. So a cycle is gone round at most so
+    /// often, and a free step is always checked. Under a high enough threshold every node is, which
+    /// ends the search on a finite graph. Costs that are no plain numbers are always checked.
     #[inline(always)]
     pub fn must_defer(&self, step: P::Cost, priority: P::Cost, threshold: P::Cost) -> bool {
         let has_room_for = |doublings| {

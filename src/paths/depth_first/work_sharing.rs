@@ -66,8 +66,8 @@ pub struct PoolLink<P: Problem> {
 }
 
 impl<P: Problem> PoolLink<P> {
-    /// Links to a new pool. The first holds the root. If there is a remote, its link comes after those
-    /// of the workers, and holds work until the pass is complete everywhere.
+    /// Links to a new pool. The first holds the root. If there is a remote, its link comes after
+    /// those of the workers, and holds work until the pass is complete everywhere.
     pub fn for_workers(
         count: usize,
         has_remote: bool,

@@ -54,7 +54,8 @@ pub struct Worker<'w, P: Problem, H> {
 }
 
 impl<P: Problem, H> Worker<'_, P, H> {
-    /// The next node to visit, or `None` when the pass is complete. Its parent is the end of the path.
+    /// The next node to visit, or `None` when the pass is complete. Its parent is the end of the
+    /// path.
     #[inline(always)]
     pub fn pop(&mut self, search: &mut Search<P, H>) -> Result<Option<StackNode<P>>, Halt> {
         search.meter.step()?;

@@ -148,8 +148,8 @@ macro_rules! worker_builders {
             self
         }
 
-        /// Frees the path and the table of the last search. Later searches otherwise free them bit by
-        /// bit, so that it never delays an answer.
+        /// Frees the path and the table of the last search. Later searches otherwise free them bit
+        /// by bit, so that it never delays an answer.
         pub fn clear(&mut self) {
             self.workers = self.workers.clone();
             self.will_change(crate::paths::parts::Change::Problem);

@@ -52,7 +52,8 @@ impl DistanceTable {
     /// Writes the table to `path`, atomically: whatever happens, the path holds either what it held
     /// before or the whole new file. Every later release can [`load`](Self::load) it.
     ///
-    /// The `label` is your name for the pattern. Change it whenever the puzzle or its indices change.
+    /// The `label` is your name for the pattern. Change it whenever the puzzle or its indices
+    /// change.
     ///
     /// # Format, version 1
     ///
@@ -94,8 +95,8 @@ impl DistanceTable {
     ///
     /// # Errors
     ///
-    /// [`Error::Io`], and [`Error::WrongFile`] for one that is cut off, damaged, from a later release,
-    /// or something else, such as a table with another label.
+    /// [`Error::Io`], and [`Error::WrongFile`] for one that is cut off, damaged, from a later
+    /// release, or something else, such as a table with another label.
     pub fn load(path: impl AsRef<Path>, label: &str) -> Result<Self, Error> {
         Self::read(path.as_ref(), label).map_err(|fault| fault.of(path.as_ref()))
     }

@@ -151,7 +151,8 @@ struct Sweep<'a, P, S> {
     has_distance: [bool; 256],
     /// States that free steps have reached behind the sweep.
     passed: Vec<usize>,
-    /// A bit for each state that a step reached at a distance that does not fit. Empty until one has.
+    /// A bit for each state that a step reached at a distance that does not fit. Empty until one
+    /// has.
     too_far: Vec<u64>,
     has_only_unit_steps: bool,
     meter: &'a mut Meter,
@@ -179,8 +180,8 @@ fn not_inverse(index: usize) -> Error {
 }
 
 impl<P: Problem<Cost = u8>> Dijkstra<P> {
-    /// Finds each state's distance from the nearest of `starts`, at one byte a state and the speed of
-    /// a bare breadth-first search.
+    /// Finds each state's distance from the nearest of `starts`, at one byte a state and the speed
+    /// of a bare breadth-first search.
     ///
     /// Every state needs a [`state_index`](Problem::state_index) below `len`. `state_at` is its
     /// inverse, and is asked only for indices that have been reached. Goals play no part.
@@ -212,9 +213,9 @@ impl<P: Problem<Cost = u8>> Dijkstra<P> {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidAnswer`] for a missing or too large index, and for a `state_at` that is not its
-    /// inverse; [`Error::InvalidOption`] for a distance above 254, and for a ceiling. Reaching a limit
-    /// is no error.
+    /// [`Error::InvalidAnswer`] for a missing or too large index, and for a `state_at` that is not
+    /// its inverse; [`Error::InvalidOption`] for a distance above 254, and for a ceiling. Reaching
+    /// a limit is no error.
     pub fn tabulate(
         &self,
         starts: impl IntoIterator<Item = P::State>,

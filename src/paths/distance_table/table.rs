@@ -6,8 +6,8 @@ use crate::model::Cost;
 /// The distance of every state of a problem, at one byte each, from
 /// [`Dijkstra::tabulate`](crate::Dijkstra::tabulate).
 ///
-/// The distances from the goal of a simpler puzzle, such as one that looks at only some pieces, are a
-/// *pattern database*: a strong estimate for the real one. The example `rubik` shows how.
+/// The distances from the goal of a simpler puzzle, such as one that looks at only some pieces, are
+/// a *pattern database*: a strong estimate for the real one. The example `rubik` shows how.
 #[derive(Clone, PartialEq, Eq)]
 #[doc(alias = "pattern database", alias = "pruning table")]
 pub struct DistanceTable {

@@ -36,7 +36,8 @@ pub struct Bounds<C> {
     lowest_not_reopened: C,
     /// No `f` below this is pruned or weighted, which settles most nodes in one comparison.
     plain_below: C,
-    /// A node with this `f` or more cannot beat the incumbent, if there is one and ties are not wanted.
+    /// A node with this `f` or more cannot beat the incumbent, if there is one and ties are not
+    /// wanted.
     beaten_from: Option<C>,
     is_solved: bool,
     /// Whether a solution has turned out to cost less than a bound on it.

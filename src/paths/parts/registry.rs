@@ -155,7 +155,8 @@ impl<P: Problem> Registry<P> {
         }
     }
 
-    /// Whether it has `state`, in a registry that does not delay. Of each key it sees only the newest.
+    /// Whether it has `state`, in a registry that does not delay. Of each key it sees only the
+    /// newest.
     pub fn has(&self, problem: &P, state: &P::State) -> bool {
         match problem.state_key(state).filter(|_| self.uses_keys) {
             Some(key) => {
@@ -282,8 +283,8 @@ impl<P: Problem> Registry<P> {
         }
     }
 
-    /// Whether a call with this `memory` had better clear it than begin a new one: that takes no time
-    /// to speak of, and its buffers take little of the memory.
+    /// Whether a call with this `memory` had better clear it than begin a new one: that takes no
+    /// time to speak of, and its buffers take little of the memory.
     pub fn is_worth_reusing(&self, memory: &Memory) -> bool {
         let has_drops = std::mem::needs_drop::<(P::State, P::Action)>();
         (!has_drops || self.nodes.len() <= Leftovers::<Self>::FEW_ITEMS)

@@ -66,8 +66,8 @@ pub struct Evaluation<C> {
 }
 
 impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
-    /// The least that a solution costs if it goes on with `action`, unless that shows that its child
-    /// need not be made.
+    /// The least that a solution costs if it goes on with `action`, unless that shows that its
+    /// child need not be made.
     #[inline(always)]
     pub fn bound_action(
         &mut self,
@@ -103,8 +103,8 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
     }
 
     /// The child that `action` leads to, unless that is no step, its cost overflows, or it is the
-    /// `grandparent` again. Its state stays in `slot`: not moving one that was just written field by
-    /// field saves a tenth of the time.
+    /// `grandparent` again. Its state stays in `slot`: not moving one that was just written field
+    /// by field saves a tenth of the time.
     #[inline(always)]
     pub fn generate<'s>(
         &mut self,

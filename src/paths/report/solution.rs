@@ -53,8 +53,8 @@ impl<State, Action, C: Cost> PartialPath<State, Action, C> {
         &self.way.actions
     }
 
-    /// The states from the start to the [`end`](Self::end): one more than there are actions. They are
-    /// no part of the `serde` form, so a path that was stored has only the last.
+    /// The states from the start to the [`end`](Self::end): one more than there are actions. They
+    /// are no part of the `serde` form, so a path that was stored has only the last.
     #[must_use]
     pub fn states(&self) -> &[State] {
         &self.way.states

@@ -9,6 +9,7 @@ use super::{Rules, alternating, end, max};
 const NONE: Limits = Limits::none();
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "needs a deep stack")]
 fn an_unlike_call_steers_no_later_one() {
     let game = Rules::new(|state| match state {
         1 => max(&[2, 3]),

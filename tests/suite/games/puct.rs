@@ -58,7 +58,8 @@ proptest! {
     }
 }
 
-/// It never ends, and the sides move as they fall. A position holds its first move in its two lowest bits.
+/// It never ends, and the sides move as they fall. A position holds its first move in its two
+/// lowest bits.
 fn endless(first: Player) -> Rules {
     Rules::new(move |state| -> Spot {
         let mover = [Player::Max, Player::Min][scramble(state) as usize % 2];

@@ -120,8 +120,8 @@ proptest! {
         let announced = engine.search(&0, &Limits::none()).unwrap().score();
         prop_assert!(is_forced(announced, Oracle(&spots, HashMap::new()).score(0, FOR_EVER)));
         let (Some(winner), Some(plies)) = (announced.winner(), announced.plies()) else { return Ok(()) };
-        // Deep enough for the last ply and for quiescence, which the table does not hold. Nor does it
-        // hold a run of threats at the horizon, or any proof under a new history.
+        // Deep enough for the last ply and for quiescence, which the table does not hold. Nor does
+        // it hold a run of threats at the horizon, or any proof under a new history.
         engine.set_depth(Some(if draws || !seed.is_multiple_of(5) { 9 } else { 3 }));
         let mut state = 0;
         for reply in replies.into_iter().take(plies as usize) {

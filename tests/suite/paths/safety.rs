@@ -185,7 +185,8 @@ fn a_partial_path_has_its_states_and_a_two_ended_search_can_be_changed() {
 
 #[test]
 fn a_key_takes_effect_without_a_table_size() {
-    // Forty diamonds in a row have 2^40 paths. Only the key says that the two sides of each are alike.
+    // Forty diamonds in a row have 2^40 paths. Only the key says that the two sides of each are
+    // alike.
     let mut graph = Graph::new(u64::MAX, |state| match state & 0xff {
         40 => vec![],
         _ => [0, 1]

@@ -12,8 +12,8 @@ use crate::games::oracle::{FOR_EVER, Links, Oracle, games};
 use crate::paths::scramble;
 use crate::seeded;
 
-/// The listed positions; elsewhere, a tree of 30 plies with pay-offs a hundred times as large. A position
-/// there holds its ply in its lowest byte.
+/// The listed positions; elsewhere, a tree of 30 plies with pay-offs a hundred times as large. A
+/// position there holds its ply in its lowest byte.
 struct Board(Vec<Spot>);
 
 impl Board {

@@ -1,5 +1,5 @@
-//! A reused engine against a fresh one and an oracle, over random sequences of calls. Work is counted in
-//! calls of the user's code and in copies and drops of its values, never in time.
+//! A reused engine against a fresh one and an oracle, over random sequences of calls. Work is
+//! counted in calls of the user's code and in copies and drops of its values, never in time.
 
 mod games;
 mod paths;

@@ -1,4 +1,5 @@
-//! `korf [SEED] [large]`: all of Korf's 100 boards with the crate's own 6-6-3 tables, or its 7-8 ones.
+//! `korf [SEED] [large]`: all of Korf's 100 boards with the crate's own 6-6-3 tables, or its 7-8
+//! ones.
 use spielbaum::IdaStar;
 use spielbaum::fifteen::{Board, PatternDatabase, PatternSize, Puzzle};
 use yardstick::*;

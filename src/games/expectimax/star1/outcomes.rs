@@ -35,8 +35,9 @@ impl<G: Game, H: Heuristic<G::State, f64>> Star1<'_, G, H> {
         self.context.meter.step().map(|()| Value { number: sum / total, height })
     }
 
-    /// [`average`](Self::average), in a game with ranges. Each outcome is asked only whether it could
-    /// still bring the average into the window, if those after it were at their best or their worst.
+    /// [`average`](Self::average), in a game with ranges. Each outcome is asked only whether it
+    /// could still bring the average into the window, if those after it were at their best or their
+    /// worst.
     #[inline(never)]
     pub(super) fn average_within(
         &mut self,

@@ -21,9 +21,9 @@ use crate::util::stack::with_stack_room;
 /// Monte Carlo tree search (UCT): judges moves by random games, and so needs only the rules.
 ///
 /// It takes pay-offs of any scale, extra turns and chance. Where it reaches the end of the game it
-/// proves bounds on the value, and stops once they meet. Against an opponent it brings a proved win home,
-/// and in a game of one player it never loses the best [line](Expectation::line) that it has met.
-/// [`Game::random_move`] and [`Game::play_in_place`] make its playouts quicker.
+/// proves bounds on the value, and stops once they meet. Against an opponent it brings a proved win
+/// home, and in a game of one player it never loses the best [line](Expectation::line) that it has
+/// met. [`Game::random_move`] and [`Game::play_in_place`] make its playouts quicker.
 ///
 /// Keep one engine for a whole game: it finds the new position in its tree, and keeps what is
 /// below.
@@ -120,8 +120,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
     /// Cuts a playout short after so many plies. Its result is then the
     /// [estimate](Self::with_heuristic), or else 0, clamped to the position's `payoff_range`.
     ///
-    /// By default that is after 1,000, or later if the game turns out to end later: now and then a playout
-    /// goes on to see.
+    /// By default that is after 1,000, or later if the game turns out to end later: now and then a
+    /// playout goes on to see.
     #[must_use]
     pub fn with_playout_plies(mut self, plies: u32) -> Self {
         self.config.playout_plies = Some(plies);
@@ -129,8 +129,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
     }
 
     /// Guides the playouts: they draw each move by its `weight`, and no longer all alike. The tree
-    /// still tries every move. Where a player is to move, this takes precedence over [`Game::random_move`].
-    /// The closure may own what it needs: write it with `move`.
+    /// still tries every move. Where a player is to move, this takes precedence over
+    /// [`Game::random_move`]. The closure may own what it needs: write it with `move`.
     ///
     /// ```
     /// use spielbaum::tictactoe::{Board, TicTacToe};
@@ -182,7 +182,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
         &self.config.game
     }
 
-    /// The heuristic, to change it between calls. The engine then forgets all that it has found out.
+    /// The heuristic, to change it between calls. The engine then forgets all that it has found
+    /// out.
     pub fn heuristic_mut(&mut self) -> &mut H {
         self.clear();
         &mut self.config.heuristic
@@ -194,8 +195,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Mcts<G, H> {
     ///
     /// [`Error::NeedsLimit`] if only a proof could end the search, and there is none by the time
     /// that the tree is full or 2²⁶ moves are played. Also [`Error::NoMoves`], [`Error::BadOdds`],
-    /// [`Error::NanEstimate`], [`Error::HashDiffersFromEq`], [`Error::WrongPayoffRange`] for an empty range, or an invalid
-    /// option.
+    /// [`Error::NanEstimate`], [`Error::HashDiffersFromEq`], [`Error::WrongPayoffRange`] for an
+    /// empty range, or an invalid option.
     pub fn search(
         &mut self,
         state: &G::State,

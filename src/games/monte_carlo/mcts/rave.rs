@@ -29,8 +29,9 @@ pub fn value<Move>(edge: &Edge<Move>, of_position: f64) -> f64 {
     (edge.prior + PRIOR_VISITS * of_position + own_weight * edge.value) / (rave_visits + own_weight)
 }
 
-/// How well a move is known, for its bonus. At first its RAVE results count, since trying every move
-/// costs a wide game half its strength. They fade as its position gets more `visits`, in case they mislead.
+/// How well a move is known, for its bonus. At first its RAVE results count, since trying every
+/// move costs a wide game half its strength. They fade as its position gets more `visits`, in case
+/// they mislead.
 #[inline(always)]
 pub fn samples<Move>(edge: &Edge<Move>, visits: u32) -> f32 {
     let trust = FADING_VISITS / (FADING_VISITS + visits as f32);

@@ -64,8 +64,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         Ok(())
     }
 
-    /// Selection by UCB1: the move with the best mean plus a bonus for being little tried, of those that
-    /// could still beat what `mover` is sure of.
+    /// Selection by UCB1: the move with the best mean plus a bonus for being little tried, of those
+    /// that could still beat what `mover` is sure of.
     #[inline(always)]
     fn select(&self, position: &Edge<G::Move>, moves: &[Edge<G::Move>], mover: Player) -> usize {
         let doubt = rough_ln(position.visits as f32 + 1.0).sqrt();
@@ -91,7 +91,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         best
     }
 
-    /// Gives the position after `edge` its moves, and says whether there was room. None is played yet.
+    /// Gives the position after `edge` its moves, and says whether there was room. None is played
+    /// yet.
     pub fn expand(&mut self, edge: EdgeId, state: &G::State) -> Result<bool, Halt> {
         let game = &self.config.game;
         let ply = self.ply();
@@ -109,7 +110,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         Ok(tree.add_node(Some(edge), node).is_some())
     }
 
-    /// Plays at random until the game ends or the plies run out, and gives the pay-off or the estimate.
+    /// Plays at random until the game ends or the plies run out, and gives the pay-off or the
+    /// estimate.
     #[inline(always)]
     fn play_out(&mut self, root: &G::State, state: &mut G::State) -> Result<f64, Halt> {
         let Config { game, heuristic, playout_weights, .. } = self.config;
@@ -165,8 +167,8 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
         Ok(payoff)
     }
 
-    /// Whether this may be a game of one player, and only that one has moved on the path. If so, the
-    /// `line` is its moves.
+    /// Whether this may be a game of one player, and only that one has moved on the path. If so,
+    /// the `line` is its moves.
     #[inline(always)]
     fn begin_line(&mut self) -> bool {
         let tree = &self.kept.tree;

@@ -1,7 +1,8 @@
 //! Information-set Monte Carlo tree search (Cowling, Powley and Whitehouse 2012).
 //!
-//! A node is a player and a view, found by its signature, and its values are that player's. Its legal
-//! moves differ from deal to deal, so each edge counts in its prior how often it was *available*.
+//! A node is a player and a view, found by its signature, and its values are that player's. Its
+//! legal moves differ from deal to deal, so each edge counts in its prior how often it was
+//! *available*.
 
 use std::hash::Hash;
 
@@ -24,8 +25,8 @@ const SETTLED_VISITS: f64 = 4.0;
 const FADING_RESULTS: f32 = 128.0;
 
 impl<G: MultiplayerGame> Ismcts<'_, G> {
-    /// The algorithm: deal what is hidden anew, go down by what each player sees, play on at random, and
-    /// give each decision its own player's pay-off.
+    /// The algorithm: deal what is hidden anew, go down by what each player sees, play on at
+    /// random, and give each decision its own player's pay-off.
     #[inline(never)]
     pub fn simulate(&mut self, root: &G::State) -> Result<(), Halt> {
         let game = self.game;
@@ -60,8 +61,8 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
         Ok(())
     }
 
-    /// Selection by UCB1 among the legal moves, each judged by how often it was available. Gives a place
-    /// among them, and whether that move has been tried before.
+    /// Selection by UCB1 among the legal moves, each judged by how often it was available. Gives a
+    /// place among them, and whether that move has been tried before.
     #[inline(always)]
     fn select(&mut self, node: NodeId, player: usize) -> Result<(usize, bool), Halt> {
         let bonus = self.exploration * self.scales[player].spread();
@@ -77,7 +78,8 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
                 untried += 1;
                 best = if self.rng.below(untried) == 0 { choice } else { best };
             } else if untried == 0 {
-                // The second term revives a move that looked bad only before the play after it was learnt.
+                // The second term revives a move that looked bad only before the play after it was
+                // learnt.
                 let available = edge.prior as f32;
                 let doubt = rough_ln(available) + (available / 200.0).min(150.0);
                 let urgency = edge.value + bonus * f64::from((doubt / edge.visits as f32).sqrt());
@@ -97,9 +99,9 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
         Ok((best, untried == 0))
     }
 
-    /// A move is worth what it brings if the others then play their best. So a result says nothing of the
-    /// decisions above an experiment, and later results, from better play, weigh more. An edge's tally is
-    /// the results in its mean. A playout that was cut short counts 0 for everyone.
+    /// A move is worth what it brings if the others then play their best. So a result says nothing
+    /// of the decisions above an experiment, and later results, from better play, weigh more. An
+    /// edge's tally is the results in its mean. A playout that was cut short counts 0 for everyone.
     #[inline(always)]
     fn back_up(&mut self, end: Option<&G::State>) {
         self.buffers.payoffs.clear();
@@ -156,8 +158,9 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
         }
     }
 
-    /// The node of what `player` sees, with an edge for each legal move at its place in `places`. `None`
-    /// if there is no room for it, or if this descent has been there: it might go round for ever.
+    /// The node of what `player` sees, with an edge for each legal move at its place in `places`.
+    /// `None` if there is no room for it, or if this descent has been there: it might go round for
+    /// ever.
     #[inline(always)]
     fn node_of(
         &mut self,
@@ -213,7 +216,8 @@ impl<G: MultiplayerGame> Ismcts<'_, G> {
         Ok((new == used || self.add_edges(node, new)).then_some(node))
     }
 
-    /// Gives `node` the legal moves that are new to it, which make `count` in all, if there is room.
+    /// Gives `node` the legal moves that are new to it, which make `count` in all, if there is
+    /// room.
     ///
     /// Its `plies` are how many of its edges are in use. The others are room to grow.
     fn add_edges(&mut self, id: NodeId, count: usize) -> bool {

@@ -1,5 +1,5 @@
-//! Search for games of many players and with hidden information, as callers see it. One simulation is
-//! in [`ismcts`].
+//! Search for games of many players and with hidden information, as callers see it. One simulation
+//! is in [`ismcts`].
 
 mod ismcts;
 
@@ -19,13 +19,14 @@ use crate::model::MultiplayerGame;
 use crate::util::stack::{size_of_result, with_stack_room};
 use crate::util::{OutOfMemory, SeededRng};
 
-/// Monte Carlo tree search over information sets: a bot for card games, for three or more players, and
-/// for simultaneous moves. It needs only the rules.
+/// Monte Carlo tree search over information sets: a bot for card games, for three or more players,
+/// and for simultaneous moves. It needs only the rules.
 ///
-/// Each simulation starts from a [`redeal`](MultiplayerGame::redeal), and each player in it goes by their
-/// own [`view`](MultiplayerGame::view) and wants their own pay-off high. **It never peeks:** the position
-/// that you give is asked only what its mover can see, and to be dealt anew. So the tree is kept only for
-/// a call about the same decision; at any other it might tell what another player knew.
+/// Each simulation starts from a [`redeal`](MultiplayerGame::redeal), and each player in it goes by
+/// their own [`view`](MultiplayerGame::view) and wants their own pay-off high. **It never peeks:**
+/// the position that you give is asked only what its mover can see, and to be dealt anew. So the
+/// tree is kept only for a call about the same decision; at any other it might tell what another
+/// player knew.
 ///
 /// ```
 /// use spielbaum::Limits;
@@ -52,8 +53,8 @@ use crate::util::{OutOfMemory, SeededRng};
 /// ```
 ///
 /// Values are **from the side of the player to move**, and nothing is claimed as proved.
-/// [`Limits::with_nodes`] counts playouts. A memory limit stops only the growth of the tree. A clone has
-/// the same options, and an empty tree.
+/// [`Limits::with_nodes`] counts playouts. A memory limit stops only the growth of the tree. A
+/// clone has the same options, and an empty tree.
 #[doc(alias = "ismcts", alias = "information set", alias = "determinisation", alias = "max-n")]
 pub struct MultiplayerMcts<G: MultiplayerGame> {
     config: Config<G>,
@@ -168,23 +169,24 @@ impl<G: MultiplayerGame> MultiplayerMcts<G> {
         Self { seed, workers: Vec::new(), ..self }
     }
 
-    /// How much it favours moves that it has tried little: the constant of UCB1, for pay-offs that are
-    /// scaled to lie one apart at most. The default is 0.7.
+    /// How much it favours moves that it has tried little: the constant of UCB1, for pay-offs that
+    /// are scaled to lie one apart at most. The default is 0.7.
     #[must_use]
     pub fn with_exploration(mut self, constant: f64) -> Self {
         self.config.exploration = constant;
         self
     }
 
-    /// Cuts a playout short after so many plies, and counts it as 0 for everyone. The default is that of
-    /// [`Mcts`](crate::Mcts::with_playout_plies).
+    /// Cuts a playout short after so many plies, and counts it as 0 for everyone. The default is
+    /// that of [`Mcts`](crate::Mcts::with_playout_plies).
     #[must_use]
     pub fn with_playout_plies(mut self, plies: u32) -> Self {
         self.config.playout_plies = Some(plies);
         self
     }
 
-    /// Lets the tree grow to at most `bytes`; the default is 256 MiB. The playouts go on when it is full.
+    /// Lets the tree grow to at most `bytes`; the default is 256 MiB. The playouts go on when it is
+    /// full.
     #[must_use]
     pub fn with_tree_size(self, bytes: usize) -> Self {
         Self { tree_size: bytes, ..self }
@@ -192,8 +194,8 @@ impl<G: MultiplayerGame> MultiplayerMcts<G> {
 
     /// Searches on `threads` threads, the caller's among them; 0 asks for one on each core.
     ///
-    /// Each grows a tree of its own, in a share of the memory, and the answer adds them up. Progress and
-    /// pictures show that of the calling thread.
+    /// Each grows a tree of its own, in a share of the memory, and the answer adds them up.
+    /// Progress and pictures show that of the calling thread.
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self
     where
@@ -212,14 +214,15 @@ impl<G: MultiplayerGame> MultiplayerMcts<G> {
         &self.config.game
     }
 
-    /// Judges each move of the player to move, and chooses one. If the game is over there are none, and
-    /// the value is 0, since nobody's is meant.
+    /// Judges each move of the player to move, and chooses one. If the game is over there are none,
+    /// and the value is 0, since nobody's is meant.
     ///
     /// # Errors
     ///
-    /// [`Error::NeedsLimit`] with no limit that could end it; [`Error::InvalidAnswer`] for a player's number
-    /// out of range, or a `redeal` that changes the mover, their view or their moves; [`Error::NoMoves`];
-    /// [`Error::BadOdds`]; and [`Error::InvalidOption`], also if chance is to move.
+    /// [`Error::NeedsLimit`] with no limit that could end it; [`Error::InvalidAnswer`] for a
+    /// player's number out of range, or a `redeal` that changes the mover, their view or their
+    /// moves; [`Error::NoMoves`]; [`Error::BadOdds`]; and [`Error::InvalidOption`], also if chance
+    /// is to move.
     pub fn search(
         &mut self,
         state: &G::State,
@@ -300,8 +303,8 @@ impl<G: MultiplayerGame> MultiplayerMcts<G> {
         Ok(Expectation { stopped, stats: meter.stats(), ..progress.so_far })
     }
 
-    /// The moves that the calling thread has tried where `state` looks as it does to its mover, each with
-    /// its visits and its mean.
+    /// The moves that the calling thread has tried where `state` looks as it does to its mover,
+    /// each with its visits and its mean.
     pub(crate) fn tried_moves(
         &self,
         state: &G::State,
@@ -347,7 +350,8 @@ fn unsearched<Move: Clone>(moves: &[Move]) -> Expectation<Move> {
 }
 
 /// Adds up the root's edges in each tree, which come with its depth, and chooses the best of the
-/// moves that have had a fair share of the visits. One that is ahead with fewer is only catching up.
+/// moves that have had a fair share of the visits. One that is ahead with fewer is only catching
+/// up.
 fn conclude<Move>(trees: &[(&[Edge<Move>], u32)], found: &mut Expectation<Move>) {
     for (place, mv) in found.moves.iter_mut().enumerate() {
         let edges = trees.iter().map(|(edges, _)| &edges[place]);

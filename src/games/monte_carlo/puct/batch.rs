@@ -16,8 +16,8 @@ use crate::games::parts::sample::StateSample;
 use crate::model::{Game, Player, Sided};
 use crate::util::{SeededRng, allocated_bytes};
 
-/// In parts of the spread of the values: how much worse than its position an untried move is taken to
-/// be (*first-play urgency*), and how much worse than its mean a virtual loss is.
+/// In parts of the spread of the values: how much worse than its position an untried move is taken
+/// to be (*first-play urgency*), and how much worse than its mean a virtual loss is.
 const UNTRIED_PENALTY: f64 = 0.1;
 const VIRTUAL_LOSS: f64 = 0.03;
 
@@ -25,8 +25,8 @@ const VIRTUAL_LOSS: f64 = 0.03;
 const DESCENTS_PER_PLACE: usize = 3;
 
 impl<G: Game> Batches<'_, G> {
-    /// The algorithm: descend until the batch is full, have `judge` value its leaves, and expand and back
-    /// up each.
+    /// The algorithm: descend until the batch is full, have `judge` value its leaves, and expand
+    /// and back up each.
     pub fn simulate(
         &mut self,
         root: &G::State,
@@ -55,7 +55,8 @@ impl<G: Game> Batches<'_, G> {
         end
     }
 
-    /// Selects a way down to a leaf. If its value is known, that is backed up at once; else it waits.
+    /// Selects a way down to a leaf. If its value is known, that is backed up at once; else it
+    /// waits.
     #[inline(always)]
     fn descend(&mut self, root: &G::State) -> Result<(), Halt> {
         let game = self.game;
@@ -257,8 +258,8 @@ impl<G: Game> Batches<'_, G> {
     }
 }
 
-/// Selection by the PUCT rule: the move with the best mean plus a bonus for having a high prior and few
-/// visits. At the root, `noisy` priors stand in for its own.
+/// Selection by the PUCT rule: the move with the best mean plus a bonus for having a high prior and
+/// few visits. At the root, `noisy` priors stand in for its own.
 #[inline(always)]
 fn select<Move>(
     position: &Edge<Move>,
@@ -330,8 +331,8 @@ pub struct Kept<G: Game> {
     pub rng: SeededRng,
     pub sample: StateSample<G::State>,
     pub has_moved: Movers,
-    /// The edges of the descents of the present batch, one after the other. They are here so that not
-    /// even a panic leaves a virtual loss behind.
+    /// The edges of the descents of the present batch, one after the other. They are here so that
+    /// not even a panic leaves a virtual loss behind.
     paths: Vec<EdgeId>,
 }
 

@@ -32,8 +32,8 @@ impl<State, Move> PuctLeaf<State, Move> {
         self.value = value;
     }
 
-    /// Says how promising the move at `index` of [`moves`](Self::moves) is, relative to the others. Each
-    /// is 1 until it is set, and weights that are all 0 count alike.
+    /// Says how promising the move at `index` of [`moves`](Self::moves) is, relative to the others.
+    /// Each is 1 until it is set, and weights that are all 0 count alike.
     #[inline]
     pub fn set_prior(&mut self, index: usize, weight: f32) {
         match self.priors.get_mut(index) {

@@ -20,13 +20,14 @@ use crate::model::Game;
 use crate::util::OutOfMemory;
 use crate::util::stack::with_stack_room;
 
-/// AlphaZero's search: a tree that is guided by *priors* for the moves and a *value* for each position,
-/// as a neural network gives them, and makes no playouts.
+/// AlphaZero's search: a tree that is guided by *priors* for the moves and a *value* for each
+/// position, as a neural network gives them, and makes no playouts.
 ///
 /// Your closure gets from one [leaf](PuctLeaf) up to a whole [batch](Self::with_batch_size), all
-/// different. It is not asked again about a position that the tree holds. Like [`Mcts`](crate::Mcts), the
-/// engine takes extra turns, chance and values of any scale, proves wins and losses, and keeps its
-/// subtree from move to move: [`clear`](Self::clear) it when the network has changed.
+/// different. It is not asked again about a position that the tree holds. Like
+/// [`Mcts`](crate::Mcts), the engine takes extra turns, chance and values of any scale, proves wins
+/// and losses, and keeps its subtree from move to move: [`clear`](Self::clear) it when the network
+/// has changed.
 ///
 /// ```
 /// use spielbaum::tictactoe::{Board, Cell, OpenLines, TicTacToe};
@@ -47,8 +48,8 @@ use crate::util::stack::with_stack_room;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// [`Limits::with_nodes`] counts simulations. A memory limit stops only the growth of the tree. A clone
-/// has the same options, and an empty tree.
+/// [`Limits::with_nodes`] counts simulations. A memory limit stops only the growth of the tree. A
+/// clone has the same options, and an empty tree.
 #[doc(alias = "alphazero", alias = "neural network")]
 pub struct Puct<G: Game, F> {
     game: G,
@@ -110,18 +111,18 @@ impl<G: Game, F: FnMut(&mut [PuctLeaf<G::State, G::Move>])> Puct<G, F> {
         }
     }
 
-    /// Gives the closure up to so many leaves at once; the default is 1. A network judges a batch far
-    /// faster than its leaves one by one, but each is then chosen with less knowledge. Keep it well below
-    /// the simulations of a call. 0 is an error when the engine is called.
+    /// Gives the closure up to so many leaves at once; the default is 1. A network judges a batch
+    /// far faster than its leaves one by one, but each is then chosen with less knowledge. Keep it
+    /// well below the simulations of a call. 0 is an error when the engine is called.
     #[must_use]
     pub fn with_batch_size(mut self, leaves: usize) -> Self {
         self.options.batch_size = leaves;
         self
     }
 
-    /// Makes Dirichlet noise this `share` of the root's priors, anew in each call, so that self-play
-    /// explores. AlphaZero has a share of 0.25, and an `alpha` of about 10 over the number of moves. The
-    /// default is none.
+    /// Makes Dirichlet noise this `share` of the root's priors, anew in each call, so that
+    /// self-play explores. AlphaZero has a share of 0.25, and an `alpha` of about 10 over the
+    /// number of moves. The default is none.
     #[must_use]
     pub fn with_root_noise(mut self, alpha: f64, share: f64) -> Self {
         self.options.noise_alpha = alpha;
@@ -129,8 +130,8 @@ impl<G: Game, F: FnMut(&mut [PuctLeaf<G::State, G::Move>])> Puct<G, F> {
         self
     }
 
-    /// How much it goes by the priors and not by the values: the constant of the PUCT rule, for values
-    /// that are scaled to lie one apart at most. The default is 0.75.
+    /// How much it goes by the priors and not by the values: the constant of the PUCT rule, for
+    /// values that are scaled to lie one apart at most. The default is 0.75.
     #[must_use]
     pub fn with_exploration(mut self, constant: f64) -> Self {
         self.options.exploration = constant;
@@ -145,8 +146,8 @@ impl<G: Game, F: FnMut(&mut [PuctLeaf<G::State, G::Move>])> Puct<G, F> {
         self
     }
 
-    /// Lets the tree grow to at most `bytes`; the default is 256 MiB. The simulations go on when it is
-    /// full.
+    /// Lets the tree grow to at most `bytes`; the default is 256 MiB. The simulations go on when it
+    /// is full.
     #[must_use]
     pub fn with_tree_size(mut self, bytes: usize) -> Self {
         self.options.tree_size = bytes;
@@ -172,8 +173,8 @@ impl<G: Game, F: FnMut(&mut [PuctLeaf<G::State, G::Move>])> Puct<G, F> {
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidAnswer`] for a NaN, a negative weight or an index out of range, which leaves the
-    /// tree as it was before that batch; and those of [`Mcts::search`](crate::Mcts::search).
+    /// [`Error::InvalidAnswer`] for a NaN, a negative weight or an index out of range, which leaves
+    /// the tree as it was before that batch; and those of [`Mcts::search`](crate::Mcts::search).
     pub fn search(
         &mut self,
         state: &G::State,

@@ -9,8 +9,9 @@ pub struct Walk<'a, State, Action, C> {
     graph: &'a OptimalSteps<State, Action, C>,
     /// The steps of the last solution.
     path: Vec<u32>,
-    /// A state that the path has cut off from every goal is marked with the `round`. That holds until
-    /// the path gives up a state that does lead to one, so a first solution takes linear time.
+    /// A state that the path has cut off from every goal is marked with the `round`. That holds
+    /// until the path gives up a state that does lead to one, so a first solution takes linear
+    /// time.
     marks: Vec<u64>,
     round: u64,
 }

@@ -25,8 +25,8 @@ const HEARTBEAT: Duration = Duration::from_millis(10);
 /// for each of them.
 const SEARCH_PER_RANK: Duration = Duration::from_micros(10);
 
-/// Between two solutions that it sends, a rank searches for this long for each of their states. That
-/// keeps a run of ever better ones linear.
+/// Between two solutions that it sends, a rank searches for this long for each of their states.
+/// That keeps a run of ever better ones linear.
 const SEARCH_PER_STATE: Duration = Duration::from_micros(1);
 
 /// What one rank brings to a search.

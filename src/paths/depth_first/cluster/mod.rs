@@ -1,7 +1,7 @@
 //! One depth-first search on all the ranks of an MPI job.
 //!
-//! There is no search loop here. Each rank runs the engine's own, and to its workers the other ranks
-//! are one more worker at the pool through which threads share work.
+//! There is no search loop here. Each rank runs the engine's own, and to its workers the other
+//! ranks are one more worker at the pool through which threads share work.
 //!
 //! | Part | Job |
 //! |---|---|
@@ -163,7 +163,8 @@ impl fmt::Debug for Cluster {
     }
 }
 
-/// The public methods of an engine whose `$algorithm` takes its field `$own`, the search and the team.
+/// The public methods of an engine whose `$algorithm` takes its field `$own`, the search and the
+/// team.
 macro_rules! solve_on {
     ($engine:ident, $algorithm:ident, $own:ident) => {
         /// [`solve`](Self::solve), on all the ranks of a [`Cluster`](crate::Cluster), and on each

@@ -52,8 +52,8 @@ impl Transitions<'_> {
 }
 
 impl Automaton {
-    /// The smallest automaton that does what `table` does, which is about a tenth of its size. As in
-    /// Moore's algorithm, all rows count as the same until their transitions tell them apart.
+    /// The smallest automaton that does what `table` does, which is about a tenth of its size. As
+    /// in Moore's algorithm, all rows count as the same until their transitions tell them apart.
     pub(super) fn of(table: &Table, meter: &mut Meter) -> Result<Self, Halt> {
         let rows = table.next.len() / table.width;
         let mut groups = meter.filled(rows, |_| 0_u32)?;

@@ -1,13 +1,13 @@
 //! Move pruning that the engine derives (Taylor and Korf 1993; Burch and Holte 2012).
 //!
 //! Put all sequences of actions in order: by their length, and then by the places of their actions.
-//! A sequence is *redundant* if an earlier one, no dearer, leads to the same state. The first optimal
-//! path contains no redundant sequence, since swapping that out would give an earlier one. So an
-//! [`Automaton`] may skip every path that does.
+//! A sequence is *redundant* if an earlier one, no dearer, leads to the same state. The first
+//! optimal path contains no redundant sequence, since swapping that out would give an earlier one.
+//! So an [`Automaton`] may skip every path that does.
 //!
 //! Whatever else drops a path must also spare that first one. Bounds and the cycle check do, and so
-//! does the table, by its [`Precedence`](super::table::Precedence). Threads may then search the tree
-//! in any order, and with automata of any depths.
+//! does the table, by its [`Precedence`](super::table::Precedence). Threads may then search the
+//! tree in any order, and with automata of any depths.
 
 mod automaton;
 mod sequences;
@@ -18,13 +18,14 @@ use crate::control::{Error, Halt};
 use crate::model::{Problem, is_gain};
 use crate::paths::parts::Search;
 
-/// Trying a sequence takes as long as making dozens of children. So one is tried for so many that the
-/// searches have made: few at first, when each prunes much, and then many.
+/// Trying a sequence takes as long as making dozens of children. So one is tried for so many that
+/// the searches have made: few at first, when each prunes much, and then many.
 const FIRST_TRIALS: u64 = 2048;
 const CHILDREN_PER_FIRST_TRIAL: u64 = 8;
 const CHILDREN_PER_TRIAL: u64 = 256;
 
-/// Of those children, so many must be the present call's own, so that no short call pays for others.
+/// Of those children, so many must be the present call's own, so that no short call pays for
+/// others.
 const OWN_CHILDREN_PER_TRIAL: u64 = 8;
 
 /// A deeper automaton no longer fits the cache, and costs more than it saves.

@@ -1,7 +1,7 @@
 //! Finds the redundant sequences of actions, by breadth-first search from one state of each class.
 //!
-//! The others form a trie. As in Aho and Corasick's algorithm, each knows its *suffix*: itself without
-//! its first action. A sequence whose suffix is redundant is so too, and is never tried.
+//! The others form a trie. As in Aho and Corasick's algorithm, each knows its *suffix*: itself
+//! without its first action. A sequence whose suffix is redundant is so too, and is never tried.
 
 use std::collections::HashMap;
 
@@ -220,8 +220,8 @@ impl<P: Problem> Sequences<P> {
             {
                 return Err(wrong_class);
             }
-            // No path that a search can keep contains a sequence whose cost overflows, but it has to
-            // meet that itself, to know what it has left out.
+            // No path that a search can keep contains a sequence whose cost overflows, but it has
+            // to meet that itself, to know what it has left out.
             let g = self.costs[at].checked_add(cost).filter(|g| *g < P::Cost::INFINITY);
             let Some(g) = g else { return Err(Obstacle::Unfit) };
             let memory = &mut search.meter.memory;

@@ -73,7 +73,8 @@ impl<T> ChunkedVec<T> {
         self.length > 0
     }
 
-    /// Drops the last `count` items of a list that is done with, and frees the chunks that they were in.
+    /// Drops the last `count` items of a list that is done with, and frees the chunks that they
+    /// were in.
     pub fn shrink(&mut self, count: usize) {
         let old_chunks = self.length.div_ceil(Self::CHUNK);
         self.length = self.length.saturating_sub(count);
