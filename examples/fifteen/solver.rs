@@ -74,17 +74,21 @@ impl<'a> Solver<'a> {
             }
         };
         let (puzzle, Options { weight, threads, .. }) = (Puzzle::new(goal), self.options);
+        // `LeastCost` mostly waits for memory, so one compiled copy can serve every heuristic.
+        let any: &dyn Heuristic<Board, u32> = &heuristic;
         if let Some(picture) = &self.options.tree {
-            let mut engine = LeastCost::new(puzzle, heuristic).with_weight(*weight);
+            let mut engine = LeastCost::new(puzzle, any).with_weight(*weight);
             let (report, tree) =
                 engine.record(&board, &self.limits, Recording::new().with_max_nodes(300))?;
             picture.draw(&tree.diagram_with(Board::to_string, |way| format!("blank {way}")))?;
             return Ok(report);
         }
         Ok(match self.options.engine() {
-            Engine::LeastCost => LeastCost::new(puzzle, heuristic)
-                .with_weight(*weight)
-                .solve_with(&board, &self.limits, progress)?,
+            Engine::LeastCost => LeastCost::new(puzzle, any).with_weight(*weight).solve_with(
+                &board,
+                &self.limits,
+                progress,
+            )?,
             Engine::IdaStar => {
                 let mut engine =
                     IdaStar::new(puzzle, heuristic).with_weight(*weight).with_threads(*threads);

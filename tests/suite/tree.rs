@@ -70,7 +70,7 @@ fn every_fate_is_recorded() {
         (2, 9, 9),
     ];
     let graph = Graph::listed(9, &edges).estimated(|state| if state == 4 { u32::MAX } else { 0 });
-    let mut engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state));
+    let mut engine = LeastCost::new(&graph, &graph);
     let (report, tree) = engine.record(&0, &NONE, ALL).unwrap();
     let fates: Vec<_> = tree
         .nodes()

@@ -106,7 +106,7 @@ impl Rules {
         })
     }
 
-    pub fn estimate(&self) -> impl Fn(&u64) -> i32 + Sync {
+    pub fn estimate(&self) -> impl Fn(&u64) -> i32 + Sync + Clone {
         |&state| {
             let spot = self.0(state);
             assert!(spot.payoff.is_none(), "a finished game was estimated");
@@ -114,7 +114,7 @@ impl Rules {
         }
     }
 
-    pub fn alpha_beta(&self) -> AlphaBeta<&Self, impl Fn(&u64) -> i32 + Sync> {
+    pub fn alpha_beta(&self) -> AlphaBeta<&Self, impl Fn(&u64) -> i32 + Sync + Clone> {
         AlphaBeta::new(self, self.estimate())
     }
 }

@@ -125,10 +125,7 @@ fn a_cleared_or_cloned_engine_starts_afresh_with_the_same_options() {
             assert!(format!("{engine:?}").contains("table_size: 16384"));
         };
     }
-    starts_afresh!(
-        AlphaBeta::new(&game, |&state: &u64| game.0(state).estimate).with_depth(9),
-        search
-    );
+    starts_afresh!(game.alpha_beta().with_depth(9), search);
     starts_afresh!(Solver::new(&game), solve);
 }
 

@@ -120,7 +120,7 @@ fn float_gains_need_no_subtraction_and_so_meet_no_step_below_zero() {
 fn what_cannot_maximise_says_so() {
     let graph = Graph::listed(2, &[(0, 1, Gain(100_i8)), (1, 0, Gain(-99)), (1, 2, Gain(1))]);
     let error =
-        LeastCost::new(&graph, Zero).with_weight(2.0).solve(&0, &Limits::none()).unwrap_err();
+        LeastCost::new(&graph, &graph).with_weight(2.0).solve(&0, &Limits::none()).unwrap_err();
     assert!(error.to_string().contains("with_weight"));
     assert!(
         Dijkstra::new(&graph)

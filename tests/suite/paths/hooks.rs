@@ -69,7 +69,7 @@ proptest! {
     #[test]
     fn resuming_and_recording_change_nothing(recipe in recipes(), which in 1..8_u8, spread in spreads(), step in 50..9000_usize) {
         let (graph, optimum) = with_fuel(&recipe, which, spread);
-        let mut engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state));
+        let mut engine = LeastCost::new(&graph, &graph);
         let (whole, _) = engine.record(&0, &Limits::none(), Recording::default()).unwrap();
         check_report(&whole, optimum, &Options::NONE, 1.0);
         let (mut report, mut bytes) = (engine.solve(&0, &Limits::none().with_memory(0)).unwrap(), 0);
@@ -136,7 +136,7 @@ fn an_action_that_is_ruled_out_is_never_applied_and_is_no_overflow() {
     let mut graph = Graph::listed(1, &[(0, 1, 1.0)]);
     graph.hooks.action_bound = Some(Box::new(|_, _| f64::NAN));
     assert_eq!(
-        IdaStar::new(&graph, Zero).solve(&0, &Limits::none()).err(),
+        IdaStar::new(&graph, &graph).solve(&0, &Limits::none()).err(),
         Some(Error::NanEstimate)
     );
 }

@@ -144,6 +144,7 @@ impl<C: Cost> Problem for Graph<C> {
     }
 }
 
+/// With this in place of a closure, the tests share one compiled copy of each engine.
 impl<C: Cost> spielbaum::Heuristic<u64, C> for &Graph<C> {
     fn estimate(&self, &state: &u64) -> C {
         (self.estimate)(state)
@@ -212,7 +213,6 @@ impl Engine {
         limits: &Limits,
         progress: &mut dyn FnMut(&Progress<Found<C>>),
     ) -> Result<Found<C>, Error> {
-        let estimate = |&state: &u64| (graph.estimate)(state);
         macro_rules! solve {
             ($engine:expr $(, $option:ident => $builder:ident)*) => {{
                 let mut engine = $engine;
@@ -227,20 +227,18 @@ impl Engine {
             };
         }
         let report = match self {
-            Self::LeastCost => solve!(LeastCost::new(graph, estimate), weight => with_weight),
+            Self::LeastCost => solve!(LeastCost::new(graph, graph), weight => with_weight),
             Self::IdaStar { threads } => {
-                solve!(IdaStar::new(graph, estimate).with_threads(threads), weight => with_weight)
+                solve!(IdaStar::new(graph, graph).with_threads(threads), weight => with_weight)
             }
             Self::IdaStarWithTable { threads, table } => {
-                let engine = IdaStar::new(graph, estimate).with_threads(threads);
+                let engine = IdaStar::new(graph, graph).with_threads(threads);
                 solve!(engine.with_table_size(table), weight => with_weight)
             }
             Self::DepthFirst { threads, table } => {
-                solve!(
-                    DepthFirst::new(graph, estimate).with_threads(threads).with_table_size(table)
-                )
+                solve!(DepthFirst::new(graph, graph).with_threads(threads).with_table_size(table))
             }
-            Self::Beam => solve!(Beam::new(graph, estimate)),
+            Self::Beam => solve!(Beam::new(graph, graph)),
         }?;
         graph.check_paths(&report);
         Ok(report)

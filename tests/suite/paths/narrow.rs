@@ -62,8 +62,8 @@ fn only_the_children_whose_turn_comes_are_built() {
     let mut graph = layers();
     graph.hooks.action_score = Some(Box::new(|_, (_, _, cost)| -f64::from(cost)));
     graph.hooks.action_bound = Some(Box::new(|_, (_, _, cost)| cost));
-    let beam = Beam::new(&graph, Zero).with_width(1).solve(&0, &NONE).unwrap();
-    let lazy = DepthFirst::new(&graph, Zero).with_lazy_children(true).solve(&0, &NONE).unwrap();
+    let beam = Beam::new(&graph, &graph).with_width(1).solve(&0, &NONE).unwrap();
+    let lazy = DepthFirst::new(&graph, &graph).with_lazy_children(true).solve(&0, &NONE).unwrap();
     for report in [beam, lazy] {
         assert!(
             report.solution().unwrap().cost() == 0 && report.stats().generated() <= 20,
@@ -86,7 +86,11 @@ fn no_width_and_a_score_that_is_no_number_are_errors() {
     let mut graph = layers();
     graph.hooks.action_score = Some(Box::new(|_, _| f64::NAN));
     assert!(
-        Beam::new(&graph, Zero).solve(&0, &NONE).unwrap_err().to_string().contains("action_score")
+        Beam::new(&graph, &graph)
+            .solve(&0, &NONE)
+            .unwrap_err()
+            .to_string()
+            .contains("action_score")
     );
     let findings = spielbaum::check::heuristic(&graph, Zero, &0, 10);
     assert!(

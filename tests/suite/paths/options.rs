@@ -1,8 +1,6 @@
 //! Ceilings, known solutions, gaps, weights, partial paths and resuming.
 
-use spielbaum::{
-    CancelToken, DepthFirst, Error, Heuristic, LeastCost, Limits, Status, StopReason, Zero,
-};
+use spielbaum::{CancelToken, DepthFirst, Error, Heuristic, LeastCost, Limits, Status, StopReason};
 
 use super::cases::Coins;
 use super::{ENGINES, Engine, Found, Graph, Options, TestCost, endless};
@@ -168,7 +166,7 @@ fn a_stopped_search_offers_the_path_that_came_nearest() {
 #[test]
 fn only_a_stopped_search_can_be_resumed() {
     let graph = two_ways();
-    let mut engine = LeastCost::new(&graph, Zero);
+    let mut engine = LeastCost::new(&graph, &graph);
     let (none, a_little) = (Limits::none(), Limits::none().with_nodes(5));
     assert_eq!(engine.resume(&none), Err(Error::NothingToResume));
     let _ = engine.solve(&0, &a_little).unwrap();
@@ -218,7 +216,7 @@ fn a_table_spares_depth_first_the_many_ways_to_each_state() {
         }
     });
     let stats = |bytes| {
-        *DepthFirst::new(&lattice, Zero)
+        *DepthFirst::new(&lattice, &lattice)
             .with_table_size(bytes)
             .solve(&0, &Limits::none())
             .unwrap()

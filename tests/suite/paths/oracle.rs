@@ -212,7 +212,7 @@ proptest! {
             let nearer = bellman_ford(STATES, &recipe.edges, &[&recipe.goals[..], &[4]].concat());
             graph = graph.estimated(move |state| nearer[state as usize].unwrap_or(u32::MAX));
         }
-        let engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state)).with_weight(weight).with_reopening(false);
+        let engine = LeastCost::new(&graph, &graph).with_weight(weight).with_reopening(false);
         let engine = recipe.ceiling.into_iter().fold(engine, LeastCost::with_ceiling);
         let mut engine = recipe.relative_gap.into_iter().fold(engine, LeastCost::with_relative_gap);
         let mut report = engine.solve(&0, &Limits::none().with_nodes(0)).unwrap();
@@ -270,7 +270,7 @@ proptest! {
     #[test]
     fn resuming_changes_nothing(recipe in recipes(), nodes in 1..4_u64, mut bytes in 0..400_usize) {
         let (graph, _) = recipe.graph(|units| units);
-        let mut engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state)).with_weight(recipe.weight.unwrap_or(1.0));
+        let mut engine = LeastCost::new(&graph, &graph).with_weight(recipe.weight.unwrap_or(1.0));
         let whole = engine.solve(&0, &Limits::none()).unwrap();
         let mut report = engine.solve(&0, &Limits::none().with_nodes(0)).unwrap();
         while let Status::Stopped(_) = report.status() {

@@ -102,10 +102,10 @@ fn a_reused_or_cleared_engine_does_the_same_work_in_the_same_memory() {
         }};
     }
     let kilobytes = [
-        peak_of!(LeastCost::new(&graph, |_: &u64| 0)),
-        peak_of!(IdaStar::new(&graph, |_: &u64| 0)),
-        peak_of!(DepthFirst::new(&graph, |_: &u64| 0).with_table_size(50_000)),
-        peak_of!(Beam::new(&graph, |_: &u64| 0)),
+        peak_of!(LeastCost::new(&graph, &graph)),
+        peak_of!(IdaStar::new(&graph, &graph)),
+        peak_of!(DepthFirst::new(&graph, &graph).with_table_size(50_000)),
+        peak_of!(Beam::new(&graph, &graph)),
     ];
     assert_eq!(kilobytes, [1358, 7, 58, 239], "peak kB of LeastCost, IdaStar, DepthFirst and Beam");
 }

@@ -114,7 +114,7 @@ proptest! {
     fn the_best_of_several_starts_is_taken(recipe in recipes(), starts in prop::collection::vec(0..STATES, 0..5), mut bytes in 0..500_usize) {
         let ((graph, _), truth) = (recipe.graph(|units| units), bellman_ford(STATES, &recipe.edges, &recipe.goals));
         let optimum = starts.iter().filter_map(|&start| truth[start as usize]).min();
-        let mut engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state));
+        let mut engine = LeastCost::new(&graph, &graph);
         let mut report = engine.solve_from(starts.clone(), &Limits::none().with_nodes(0).with_memory(bytes)).unwrap();
         while let Status::Stopped(_) = report.status() {
             prop_assert!(report.lower_bound() <= optimum.unwrap_or(u32::MAX));
@@ -164,7 +164,7 @@ proptest! {
         truth.sort();
         let on_them: BTreeSet<_> = truth.iter().flat_map(|path| graph.replay(path).0).collect();
         let has_free_step = recipe.edges.iter().any(|edge| edge.2 == 0);
-        let mut engine = LeastCost::new(&graph, |&state: &u64| (graph.estimate)(state));
+        let mut engine = LeastCost::new(&graph, &graph);
         for limits in budgets() {
             let all = engine.solve_all(&0, &limits).unwrap();
             prop_assert!(all.report().lower_bound() <= optimum.unwrap_or(u32::MAX));
@@ -256,7 +256,7 @@ fn a_maze_of_free_steps_that_leads_nowhere_is_not_walked() {
         0 => vec![(1, 1_u32)],
         _ => (1..=40).map(|to| (to, 0)).chain((from == 1).then_some((99, 1))).collect(),
     });
-    let all = LeastCost::new(&graph, Zero).solve_all(&0, &Limits::none()).unwrap();
+    let all = LeastCost::new(&graph, &graph).solve_all(&0, &Limits::none()).unwrap();
     assert_eq!((all.count(), all.iter().count()), (None, 1));
 }
 
@@ -304,7 +304,8 @@ fn the_pocket_cube_has_the_published_depths() {
 #[test]
 fn all_solutions_bear_a_wrong_estimate_and_a_cycle_that_gains_by_rounding() {
     let step = Graph::listed(1, &[(0, 1, 1_u32)]);
-    let mut engine = LeastCost::new(&step, |_: &u64| 5).with_known_solution([(0, 1, 1)]);
+    let step = step.estimated(|_| 5);
+    let mut engine = LeastCost::new(&step, &step).with_known_solution([(0, 1, 1)]);
     assert_eq!(engine.solve_all(&0, &Limits::none()).unwrap().count(), None);
 
     let gains = [(0, 1, 0.1), (1, 2, 0.2), (2, 0, -0.3), (1, 3, 1.0)]

@@ -100,7 +100,7 @@ fn no_thread_delays_the_answer_by_freeing_its_table() {
 #[test]
 fn a_known_solution_counts_as_memory_and_progress_prints_nothing_false() {
     let line = super::Graph::new(9999, |state| vec![(state + 1, 1_u32)]);
-    let engine = IdaStar::new(&line, Zero).with_known_solution((1..10_000).map(|to| (0, to, 1)));
+    let engine = IdaStar::new(&line, &line).with_known_solution((1..10_000).map(|to| (0, to, 1)));
     let mut printed = String::new();
     let limits = Limits::none().with_memory(100_000).with_nodes(50);
     let report =
@@ -117,7 +117,7 @@ fn a_panic_leaves_no_solution_behind_for_the_next_search() {
     // Only a helper sees goals, and the calling thread panics when it hears of one.
     let (caller, mut graph) = (std::thread::current().id(), super::bushy());
     graph.is_goal = Box::new(move |state| state % 64 == 1 && std::thread::current().id() != caller);
-    let mut engine = DepthFirst::new(&graph, spielbaum::Zero).with_threads(2).with_ceiling(60);
+    let mut engine = DepthFirst::new(&graph, &graph).with_threads(2).with_ceiling(60);
     let on_progress = |progress: &spielbaum::Progress<super::Found<u32>>| {
         if progress.solution().is_some() {
             resume_unwind(Box::new(()));

@@ -29,7 +29,7 @@ fn gains_that_cancel_in_a_cycle_hide_no_solution() {
 fn gains_that_cancel_tie_with_none() {
     let edges = [(0, 1, 0.1), (1, 2, 0.2), (2, 3, -0.3), (0, 3, 0.0), (3, 4, 1.0)];
     let graph = Graph::listed(4, &edges.map(|(from, to, gain)| (from, to, Gain(gain))));
-    assert_eq!(LeastCost::new(&graph, Zero).solve_all(&0, &NONE).unwrap().iter().count(), 2);
+    assert_eq!(LeastCost::new(&graph, &graph).solve_all(&0, &NONE).unwrap().iter().count(), 2);
 }
 
 proptest! {
@@ -150,9 +150,8 @@ fn maximising_along_a_chain_is_linear_with_the_guides_bound() {
 
 #[test]
 fn a_partial_path_has_its_states_and_a_two_ended_search_can_be_changed() {
-    let report = LeastCost::new(super::endless(), |&state: &u64| 100 - state as u32)
-        .solve(&0, &NONE.with_nodes(3))
-        .unwrap();
+    let line = super::endless().estimated(|state| 100 - state as u32);
+    let report = LeastCost::new(&line, &line).solve(&0, &NONE.with_nodes(3)).unwrap();
     assert_eq!(report.partial_path().unwrap().states(), [0, 1, 2, 3]);
 
     struct Line(u32);
