@@ -15,37 +15,38 @@ const FIRST_TRIAL_PLIES: u64 = 1 << 13;
 pub type Weights<G> = dyn Fn(&G, &<G as Game>::State, &<G as Game>::Move) -> f64 + Send + Sync;
 
 /// The playouts of one call on one thread.
-pub struct Playouts<Move> {
+pub struct Playouts {
     max_plies: u32,
     /// Unless the caller has given that, a playout that reaches it is now and then allowed more, in
     /// case the game is merely long. This is how many more the next time; `None` for never.
     trial_plies: Option<u64>,
     /// A trial is due once the playouts that were cut short have made so many more moves.
     plies_until_trial: u64,
-    moves: Vec<Move>,
+    /// How many moves the last two positions had, the older first.
+    counts: [usize; 2],
 }
 
-impl<Move> Playouts<Move> {
+impl Playouts {
     pub fn new(max_plies: Option<u32>) -> Self {
         let trial_plies = max_plies.is_none().then_some(FIRST_TRIAL_PLIES);
         Self {
             max_plies: max_plies.unwrap_or(USUAL_PLIES),
             trial_plies,
             plies_until_trial: 0,
-            moves: Vec::new(),
+            counts: [0; 2],
         }
     }
 
     /// Plays on from `state`, which is not over and lies at `ply`. Gives the pay-off, or `None` if
     /// the playout is cut short. `watch` sees each move before it is made.
     #[inline(always)]
-    pub fn run<G: Game<Move = Move>>(
+    pub fn run<G: Game>(
         &mut self,
         policy: Policy<G>,
         state: &mut G::State,
         ply: u32,
         meter: &mut Meter,
-        mut watch: impl FnMut(&G::State, &Move),
+        mut watch: impl FnMut(&G::State, &G::Move),
     ) -> Result<Option<i32>, Halt> {
         let Policy { game, weights, rng } = policy;
         // As locals, these can stay in registers.
@@ -108,17 +109,16 @@ impl<Move> Playouts<Move> {
 
     /// A move by its odds or its weight, or else with all alike.
     #[inline(always)]
-    pub fn draw<G: Game<Move = Move>>(
+    pub fn draw<G: Game>(
         &mut self,
         Policy { game, weights, rng }: Policy<G>,
         state: &G::State,
         ply: u32,
         meter: &mut Meter,
-    ) -> Result<Move, Halt> {
-        let mut moves = game.moves(state).into_iter();
+    ) -> Result<G::Move, Halt> {
         let is_chance = game.is_chance(state);
         let drawn = if is_chance || weights.is_some() {
-            let in_time = moves.take_while(|_| meter.step().is_ok());
+            let in_time = game.moves(state).into_iter().take_while(|_| meter.step().is_ok());
             match weights.filter(|_| !is_chance) {
                 Some(weight) => Odds::from("with_playout_weights").draw(
                     in_time,
@@ -128,23 +128,44 @@ impl<Move> Playouts<Move> {
                 ),
                 None => Odds::OF_CHANCE.draw(in_time, |mv| game.odds(state, mv), rng, ply),
             }
-        } else if let (count, Some(most)) = moves.size_hint()
-            && count == most
-        {
-            moves.nth(rng.below(count)).ok_or(Error::NoMoves { ply })
         } else {
-            self.moves.clear();
-            let mut room = Ok(());
-            moves.for_each(|mv| room = room.and_then(|()| meter.memory.push(&mut self.moves, mv)));
-            room?;
-            let place = rng.below(self.moves.len());
-            (place < self.moves.len())
-                .then(|| self.moves.swap_remove(place))
-                .ok_or(Error::NoMoves { ply })
+            self.draw_evenly(|| game.moves(state).into_iter(), rng).ok_or(Error::NoMoves { ply })
         };
         // A limit may have cut the list short.
         meter.step()?;
         drawn.map_err(|error| meter.fail(error))
+    }
+
+    /// One of the moves that `list` gives, all alike, without storing them.
+    ///
+    /// Where their number is not known, it guesses that, and keeps one move while it counts. Only
+    /// as often as the guess is off does it have to list them again.
+    #[inline(always)]
+    fn draw_evenly<Moves: Iterator>(
+        &mut self,
+        list: impl Fn() -> Moves,
+        rng: &mut SeededRng,
+    ) -> Option<Moves::Item> {
+        let mut moves = list();
+        if let (count, Some(most)) = moves.size_hint()
+            && count == most
+        {
+            return moves.nth(rng.below(count));
+        }
+        let [guess, last] = self.counts;
+        let place = rng.below(guess);
+        let before = moves.by_ref().take(place).count();
+        let kept = (before == place).then(|| moves.next()).flatten();
+        let count = if kept.is_some() { place + 1 + moves.count() } else { before };
+        self.counts = [last, count];
+        if kept.is_some() && count <= guess {
+            return kept;
+        }
+        // The kept move stands for all that were within the guess.
+        match rng.below(count) {
+            other if kept.is_some() && other < guess => kept,
+            other => list().nth(other),
+        }
     }
 }
 
@@ -153,4 +174,26 @@ pub struct Policy<'a, G: Game> {
     pub game: &'a G,
     pub weights: Option<&'a Weights<G>>,
     pub rng: &'a mut SeededRng,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_moves_are_alike_whatever_the_guess() {
+        let mut rng = SeededRng::new(1);
+        for guess in [0, 1, 3, 5, 6, 40] {
+            let mut drawn = [0; 5];
+            for _ in 0..50_000 {
+                let mut playouts = Playouts { counts: [guess, 0], ..Playouts::new(None) };
+                drawn[playouts.draw_evenly(|| (0..9).filter(|&mv| mv < 5), &mut rng).unwrap()] += 1;
+                assert_eq!(playouts.counts, [0, 5]);
+            }
+            assert!(
+                drawn.iter().all(|count| (9_600..10_400).contains(count)),
+                "{guess}: {drawn:?}"
+            );
+        }
+    }
 }

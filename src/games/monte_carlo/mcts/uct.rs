@@ -258,7 +258,7 @@ pub struct Uct<'a, G: Game, H> {
     path: Vec<EdgeId>,
     /// Its moves, in a game of one player.
     line: Vec<G::Move>,
-    playouts: Playouts<G::Move>,
+    playouts: Playouts,
     /// With RAVE.
     played: Option<Played>,
 }

@@ -314,7 +314,7 @@ pub struct Ismcts<'a, G: MultiplayerGame> {
     pub rng: &'a mut SeededRng,
     pub meter: &'a mut Meter,
     pub exploration: f64,
-    pub playouts: Playouts<G::Move>,
+    pub playouts: Playouts,
     /// For each player.
     pub scales: Vec<Scale>,
     /// The longest way down the tree.
