@@ -11,13 +11,10 @@ use std::time::Duration;
 
 use super::budget::SharedBudget;
 use super::clock::Clock;
-use super::signal::Signal;
+use super::signal::{CHECK_NOW, Signal};
 use super::{Error, Limits, Stats, StopReason};
 use crate::util::platform::{Instant, prefer_huge_pages};
 use crate::util::{Memory, OutOfMemory};
-
-/// No signal has this value, so a meter that expects it checks its limits at the next step.
-const CHECK_NOW: u64 = u64::MAX;
 
 /// Polls come by the clock, and also every so many expansions.
 const FIXED_POLLS: u64 = 1 << 16;
@@ -48,7 +45,7 @@ pub(crate) struct Meter {
     pub memory: Memory,
     signal: Arc<Signal>,
     /// The signal as it was when the limits were last checked.
-    signal_seen: u64,
+    signal_seen: u32,
     expanded: u64,
     generated: u64,
     /// The lowest of the next three, so that an expansion makes one comparison.
@@ -118,7 +115,7 @@ impl Meter {
     /// holds no call, and so keeps its data in registers.
     #[inline(always)]
     pub fn is_quiet(&self) -> bool {
-        u64::from(self.signal.peek()) == self.signal_seen
+        self.signal.peek() == self.signal_seen
     }
 
     /// Call before listing a state's actions or moves. Some 20,000 times a second it gives `true`,
@@ -176,7 +173,7 @@ impl Meter {
             return Err(Halt::Done);
         }
         if self.clock.is_watched_by(&self.signal) {
-            self.signal_seen = signal.into();
+            self.signal_seen = signal;
         }
         Ok(())
     }

@@ -10,7 +10,12 @@ use crate::util::platform::{Instant, peek};
 
 const CANCELLED: u32 = 1;
 
-/// The lowest bit is the cancel, and the others count interrupts. Searches that share a token
+/// No signal has this value, so a meter that expects it checks its limits at the next step.
+pub(super) const CHECK_NOW: u32 = 2;
+
+const INTERRUPT: u32 = 4;
+
+/// The lowest bit is the cancel, and the high ones count interrupts. Searches that share a token
 /// share this, and so may interrupt each other, which costs them a look at the clock.
 ///
 /// Aligned, so that nothing that is written often lies in its cache line.
@@ -47,7 +52,7 @@ impl Signal {
     }
 
     pub(super) fn interrupt(&self) {
-        self.word.fetch_add(2, Ordering::Release);
+        self.word.fetch_add(INTERRUPT, Ordering::Release);
     }
 
     #[inline(always)]

@@ -9,8 +9,7 @@ use super::repeats::{Keeps, Repeats};
 use crate::control::Halt;
 use crate::model::{Cost, Heuristic, Problem};
 use crate::paths::parts::{
-    Admission, Child, ChunkedVec, Evaluation, Node, OpenNode, Parent, Registry, Search, Trail,
-    lesser,
+    Admission, Child, ChunkedVec, Node, OpenNode, Parent, Registry, Search, Trail, lesser,
 };
 
 pub struct NextLayer<P: Problem> {
@@ -55,9 +54,10 @@ impl<P: Problem> NextLayer<P> {
         search: &mut Search<P, H>,
     ) -> Result<bool, Halt> {
         let problem = search.problem();
-        let mut slot = None;
+        search.meter.step()?;
+        let applied = problem.apply(parent.state, &action);
         let Some(child) =
-            search.generate_noting(&mut slot, parent, &action, None, Some(&mut self.overflowed))?
+            search.child_noting(parent, &action, &applied, None, Some(&mut self.overflowed))?
         else {
             return self.judge_overflow(start, search).map(|()| false);
         };
@@ -78,9 +78,8 @@ impl<P: Problem> NextLayer<P> {
                 return Ok(false);
             }
         }
-        let Ok(Evaluation { h, priority: f }) = search.estimate(parent, &child)? else {
-            return Ok(false);
-        };
+        let h = search.estimate(parent, &child)?;
+        let Ok(f) = search.priority(child.g, h) else { return Ok(false) };
         if h < search.incumbent.nearest {
             let way = self.links.replay(link, parent.state, start, Trail::PartialPath, search)?;
             let ancestors = || self.links.ancestors(&way);
@@ -88,11 +87,9 @@ impl<P: Problem> NextLayer<P> {
             search.incumbent.trace_partial_path(ancestors, child.to_owned(), h, problem, memory)?;
         }
         let g = child.g;
-        if let Some(admission) = self.admit(&child, f, search)?
-            && let Some((state, _)) = slot
-        {
+        if let Some(admission) = self.admit(&child, f, search)? {
             let open = OpenNode { priority: f, h, id: self.children.next_id() };
-            self.keep(admission, Node { state, g, parent: link }, action, open, search)?;
+            self.keep(admission, Node { state: applied.0, g, parent: link }, action, open, search)?;
         }
         Ok(false)
     }

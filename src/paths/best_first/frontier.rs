@@ -310,19 +310,18 @@ impl<P: Problem> Frontier<P> {
             if !(uses_bounds && search.rules_out(parent, &action)?) {
                 let grandparent = looks_back.then(|| &self.registry.node(grandparent).state);
                 let overflowed = Some(&mut self.overflowed);
-                let mut slot = None;
-                match search.generate_noting(&mut slot, parent, &action, grandparent, overflowed)? {
+                search.meter.step()?;
+                let applied = problem.apply(parent.state, &action);
+                match search.child_noting(parent, &action, &applied, grandparent, overflowed)? {
                     Some(child) => {
                         let g = child.g;
-                        let opened = match (
-                            self.judge_child(search, node, parent, &child, observer),
-                            slot,
-                        ) {
-                            (Ok(Some((admission, open))), Some((state, _))) => {
-                                let child = Node { state, g, parent: node.id };
+                        let opened = match self.judge_child(search, node, parent, &child, observer)
+                        {
+                            Ok(Some((admission, open))) => {
+                                let child = Node { state: applied.0, g, parent: node.id };
                                 self.open_child(search, admission, open, child, action)
                             }
-                            (dropped, _) => dropped.map(drop),
+                            dropped => dropped.map(drop),
                         };
                         // A child that finds no room is made again when the search resumes.
                         opened.inspect_err(|_| search.meter.uncount_child())?;
@@ -360,8 +359,9 @@ impl<P: Problem> Frontier<P> {
             search.reach_goal(|| self.registry.ancestors(node.id), child.to_owned(), parent.f())?;
             return drop_as(Fate::Goal);
         }
-        let (h, priority) = match search.estimate(parent, child)? {
-            Ok(open) => (open.h, open.priority),
+        let h = search.estimate(parent, child)?;
+        let priority = match search.priority(child.g, h) {
+            Ok(priority) => priority,
             Err(fate) => return drop_as(fate),
         };
         if !search.bounds.options.reopens && admission.dearer.is_some_and(|id| self.is_closed(id)) {

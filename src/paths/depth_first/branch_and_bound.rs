@@ -31,15 +31,16 @@ fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
         let parent = Parent { state, g, h };
         let first_child = open.len();
         for action in search.problem().actions(state) {
-            let mut slot = None;
-            if !search.rules_out(&parent, &action)?
-                && let Some(child) =
-                    search.generate(&mut slot, &parent, &action, Some(grandparent))?
-                && let Ok(judged) =
+            if search.rules_out(&parent, &action)? {
+                continue;
+            }
+            search.meter.step()?;
+            let applied = search.problem().apply(state, &action);
+            if let Some(child) = search.child(&parent, &action, &applied, Some(grandparent))?
+                && let Some(judged) =
                     search.evaluate(&parent, &child, || path.ancestors(path.len()))?
-                && let (g, Some((state, _))) = (child.g, slot)
             {
-                let child = Successor { g, state, action };
+                let child = Successor { g: child.g, state: applied.0, action };
                 open.push(StackNode::new(child, judged.h, path.len()), search)?;
             }
         }

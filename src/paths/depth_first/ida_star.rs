@@ -10,9 +10,7 @@ use super::worker::Pass;
 use super::workers::{Team, Workers, worker_builders};
 use crate::control::{Error, Halt, Limits, Listener, Progress, Schedule};
 use crate::model::{Cost, Heuristic, Problem};
-use crate::paths::parts::{
-    Change, Config, Evaluation, Fate, Model, Parent, Search, option_builders,
-};
+use crate::paths::parts::{Change, Config, Evaluation, Model, Parent, Search, option_builders};
 use crate::paths::report::ReportOf;
 
 /// The algorithm: search depth-first as far as a threshold on `f`, raise that to the lowest `f`
@@ -24,7 +22,16 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 ) -> Result<(), Halt> {
     let pass: Pass<P, H> = |search, worker| {
         for_each_subtree(search, worker, |search, recursion, top| {
-            search_below(search, recursion, &top.frame, top.previous, top.g, top.h, top.history)
+            search_below(
+                search,
+                recursion,
+                &top.frame,
+                top.frame.state,
+                top.previous,
+                top.g,
+                top.h,
+                top.history,
+            )
         })
     };
     let least = search.bounds.options.priority(P::Cost::ZERO, team.h, team.h);
@@ -49,31 +56,29 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<P, H>,
     recursion: &mut Recursion<P>,
     node: &Frame<P>,
+    state: &P::State,
     previous: &P::State,
     g: P::Cost,
     h: P::Cost,
     history: History,
 ) -> Result<(), Halt> {
     recursion.expand(search)?;
-    let parent = Parent { state: node.state, g, h };
-    let automaton = recursion.automaton.if_used_by(search.problem(), node.state);
-    for (place, action) in search.problem().actions(node.state).into_iter().enumerate() {
+    let parent = Parent { state, g, h };
+    let automaton = recursion.automaton.if_used_by(search.problem(), state);
+    for (place, action) in search.problem().actions(state).into_iter().enumerate() {
         // Move pruning: another order of the same moves gets there too.
         let Some(history) = automaton.after(history, place) else { continue };
         if search.rules_out(&parent, &action)? {
             continue;
         }
-        // The child lives in `slot`. A step straight back to `previous` makes none.
-        let mut slot = None;
-        let Some(child) = search.generate(&mut slot, &parent, &action, Some(previous))? else {
+        search.meter.step()?;
+        let applied = search.problem().apply(state, &action);
+        // A step straight back to `previous` makes no child.
+        let Some(child) = search.child(&parent, &action, &applied, Some(previous))? else {
             continue;
         };
-        let Evaluation { h, priority: f } =
-            match search.evaluate(&parent, &child, || recursion.ancestors(node))? {
-                Ok(open) => open,
-                Err(Fate::Goal) if search.bounds.is_solved() => return Err(Halt::Done),
-                Err(_) => continue,
-            };
+        let open = search.evaluate(&parent, &child, || recursion.ancestors(node))?;
+        let Some(Evaluation { h, priority: f }) = open else { continue };
         if f > search.bounds.threshold {
             search.bounds.note_beyond_threshold(f);
         } else if recursion.must_defer(child.step, f, search.bounds.threshold) {
@@ -82,7 +87,7 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
             recursion.defer(search, node, StackNode { history: Some(history), ..later })?;
         } else {
             let below = Frame { state: child.state, above: Some((node, &action)) };
-            search_below(search, recursion, &below, node.state, child.g, h, history)?;
+            search_below(search, recursion, &below, child.state, state, child.g, h, history)?;
         }
     }
     Ok(())

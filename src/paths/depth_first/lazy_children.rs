@@ -6,8 +6,8 @@ use super::recursion::{Frame, Recursion, for_each_subtree};
 use super::stack::StackNode;
 use super::worker::Worker;
 use crate::control::Halt;
-use crate::model::{Heuristic, Problem};
-use crate::paths::parts::{Fate, Parent, Search};
+use crate::model::{Cost, Heuristic, Problem, sum_at_least};
+use crate::paths::parts::{Parent, Search};
 
 /// An action, and the least that a solution through it costs.
 struct Offer<Action, C> {
@@ -21,7 +21,16 @@ pub fn lazy_branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
 ) -> Result<(), Halt> {
     let mut offers = Vec::new();
     let end = for_each_subtree(search, worker, |search, recursion, top| {
-        branch(search, recursion, &mut offers, &top.frame, top.previous, top.g, top.h)
+        branch(
+            search,
+            recursion,
+            &mut offers,
+            &top.frame,
+            top.frame.state,
+            top.previous,
+            top.g,
+            top.h,
+        )
     });
     search.meter.memory.free(offers);
     end
@@ -34,12 +43,13 @@ fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
     recursion: &mut Recursion<P>,
     offers: &mut Vec<Offer<P::Action, P::Cost>>,
     node: &Frame<P>,
+    state: &P::State,
     previous: &P::State,
     g: P::Cost,
     h: P::Cost,
 ) -> Result<(), Halt> {
     recursion.expand(search)?;
-    let parent = Parent { state: node.state, g, h };
+    let parent = Parent { state, g, h };
     let first = offers.len();
     list_offers(search, &parent, offers)?;
     while offers.len() > first
@@ -51,17 +61,13 @@ fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
             recursion.defer(search, node, StackNode::unbuilt(&parent, action, f))?;
             continue;
         }
-        let mut slot = None;
-        let Some(child) = search.generate(&mut slot, &parent, &action, Some(previous))? else {
-            continue;
-        };
-        match search.evaluate(&parent, &child, || recursion.ancestors(node))? {
-            Ok(open) => {
-                let below = Frame { state: child.state, above: Some((node, &action)) };
-                branch(search, recursion, offers, &below, node.state, child.g, open.h)?;
-            }
-            Err(Fate::Goal) if search.bounds.is_solved() => return Err(Halt::Done),
-            Err(_) => {}
+        search.meter.step()?;
+        let applied = search.problem().apply(state, &action);
+        if let Some(child) = search.child(&parent, &action, &applied, Some(previous))?
+            && let Some(open) = search.evaluate(&parent, &child, || recursion.ancestors(node))?
+        {
+            let below = Frame { state: child.state, above: Some((node, &action)) };
+            branch(search, recursion, offers, &below, child.state, state, child.g, open.h)?;
         }
     }
     offers.truncate(first);
@@ -77,8 +83,12 @@ fn list_offers<P: Problem, H: Heuristic<P::State, P::Cost>>(
 ) -> Result<(), Halt> {
     let first = offers.len();
     for action in search.problem().actions(parent.state) {
-        if let Some(f) = search.bound_action(parent, &action)? {
+        let bound = search.action_bound(parent, &action)?.unwrap_or(P::Cost::LEAST);
+        if !search.bounds.is_beyond_next_threshold(parent.g, bound) {
+            let f = sum_at_least(parent.g, bound);
+            // Taking it back spares a branch that could not be predicted.
             search.meter.memory.push(offers, Offer { f, action })?;
+            offers.truncate(offers.len() - usize::from(search.bounds.is_beaten(f)));
         }
     }
     let own = &mut offers[first..];

@@ -112,14 +112,15 @@ fn built<P: Problem, H: Heuristic<P::State, P::Cost>>(
     };
     let (state, previous) = path.last_two();
     let parent = Parent { state, g, h };
-    let mut slot = None;
-    let Some(child) = search.generate(&mut slot, &parent, &action, Some(previous))? else {
+    search.meter.step()?;
+    let applied = search.problem().apply(state, &action);
+    let Some(child) = search.child(&parent, &action, &applied, Some(previous))? else {
         return Ok(None);
     };
     let g = child.g;
-    let open = search.evaluate(&parent, &child, || path.ancestors(path.len()))?.ok();
-    let build = |((state, _), h)| StackNode::new(Successor { g, state, action }, h, path.len());
-    Ok(slot.zip(open.map(|open| open.h)).map(build))
+    let open = search.evaluate(&parent, &child, || path.ancestors(path.len()))?;
+    let child = Successor { g, state: applied.0, action };
+    Ok(open.map(|open| StackNode::new(child, open.h, path.len())))
 }
 
 pub struct Recursion<'w, P: Problem> {
@@ -172,7 +173,7 @@ impl<P: Problem> Recursion<'_, P> {
             steps.and_then(|steps| priority.checked_add(steps)).is_none_or(|sum| sum <= threshold)
         };
         step.to_f64().is_none()
-            || (has_room_for(2) && (self.has_table || has_room_for(3)))
+            || if self.has_table { has_room_for(2) } else { has_room_for(3) }
             || self.is_ending()
     }
 

@@ -84,20 +84,26 @@ impl<C: Cost> Bounds<C> {
         f.tie_limit() < self.plain_below
     }
 
+    /// Whether a node with this `f` is no better than the incumbent, and can go with no more ado.
+    #[inline(always)]
+    pub fn is_beaten(&self, f: C) -> bool {
+        self.beaten_from.is_some_and(|upper| f >= upper)
+    }
+
     /// Whether a node with this `f` is not worth keeping. If so, the caller must drop it.
     #[inline(always)]
     pub fn prunes(&mut self, f: C) -> bool {
         // In branch-and-bound this is the usual case.
-        if self.beaten_from.is_some_and(|upper| f >= upper) {
+        if self.is_beaten(f) {
             return true;
         }
         // Without reopening, `f` may be too high by the weight, and a gap must not add to that.
-        let is_beaten = || match self.options.reopens {
+        let is_within_gap = || match self.options.reopens {
             true => self.options.accepts(self.upper, f),
             false => self.options.settles(self.upper, f),
         };
         let is_pruned = !self.is_plain(f)
-            && (self.options.is_above_ceiling(f) || (self.upper < C::INFINITY && is_beaten()));
+            && (self.options.is_above_ceiling(f) || (self.upper < C::INFINITY && is_within_gap()));
         if is_pruned {
             self.lowest_pruned = lesser(self.lowest_pruned, f);
         }
@@ -109,6 +115,19 @@ impl<C: Cost> Bounds<C> {
         self.has_threshold = true;
         self.threshold = rounded_over(threshold, THRESHOLD_STEPS);
         self.next_threshold = C::INFINITY;
+    }
+
+    /// Whether a path that will cost `g` + `term` is of no use to this pass or the next, as nearly
+    /// all are that IDA\* drops. If so, the caller must drop it.
+    #[inline(always)]
+    pub fn is_beyond_next_threshold(&mut self, g: C, term: C) -> bool {
+        let f = sum_at_least(g, term);
+        if f < self.next_threshold {
+            return false;
+        } else if f >= C::INFINITY {
+            self.note_infinite_sum(g, term);
+        }
+        true
     }
 
     pub fn note_beyond_threshold(&mut self, priority: C) {

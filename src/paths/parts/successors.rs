@@ -66,10 +66,9 @@ pub struct Evaluation<C> {
 }
 
 impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
-    /// The least that a solution costs if it goes on with `action`, unless that shows that its
-    /// child need not be made.
+    /// The least that the rest of a solution costs if it goes on with `action`, if the problem tells.
     #[inline(always)]
-    pub fn bound_action(
+    pub fn action_bound(
         &mut self,
         parent: &Parent<P>,
         action: &P::Action,
@@ -78,57 +77,54 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
         if is_nan(bound) {
             return Err(self.meter.fail(Error::NanEstimate));
         } else if bound <= P::Cost::LEAST {
-            return Ok(Some(sum_at_least(parent.g, P::Cost::LEAST)));
+            return Ok(None);
         }
         self.meter.step()?;
-        let f = sum_at_least(parent.g, bound);
-        let bounds = &mut self.bounds;
-        bounds.options.note_terms(parent.g, bound);
-        if f >= bounds.next_threshold {
-            if f >= P::Cost::INFINITY {
-                bounds.note_infinite_sum(parent.g, bound);
-            }
-        } else if !bounds.prunes(f) {
-            if f <= bounds.threshold {
-                return Ok(Some(f));
-            }
-            bounds.note_beyond_threshold(f);
-        }
-        Ok(None)
+        self.bounds.options.note_terms(parent.g, bound);
+        Ok(Some(bound))
     }
 
+    /// Whether the bound of `action` shows that its child need not be made.
     #[inline(always)]
     pub fn rules_out(&mut self, parent: &Parent<P>, action: &P::Action) -> Result<bool, Halt> {
-        Ok(self.bound_action(parent, action)?.is_none())
+        let Some(bound) = self.action_bound(parent, action)? else { return Ok(false) };
+        let bounds = &mut self.bounds;
+        let f = sum_at_least(parent.g, bound);
+        if bounds.is_beyond_next_threshold(parent.g, bound) || bounds.prunes(f) {
+            return Ok(true);
+        } else if f > bounds.threshold {
+            bounds.note_beyond_threshold(f);
+        }
+        Ok(f > bounds.threshold)
     }
 
-    /// The child that `action` leads to, unless that is no step, its cost overflows, or it is the
-    /// `grandparent` again. Its state stays in `slot`: not moving one that was just written field
-    /// by field saves a tenth of the time.
+    /// The child that `action` has led to, unless that is no step, its cost overflows, or it is
+    /// the `grandparent` again.
+    ///
+    /// The caller has [`apply`](Problem::apply) make it, after a step of the meter, and keeps it: not
+    /// moving a state that was just written field by field saves a tenth of the time.
     #[inline(always)]
-    pub fn generate<'s>(
+    pub fn child<'s>(
         &mut self,
-        slot: &'s mut Option<(P::State, P::Cost)>,
         parent: &Parent<P>,
         action: &'s P::Action,
+        applied: &'s (P::State, P::Cost),
         grandparent: Option<&P::State>,
     ) -> Result<Option<Child<'s, P>>, Halt> {
-        self.generate_noting(slot, parent, action, grandparent, None)
+        self.child_noting(parent, action, applied, grandparent, None)
     }
 
-    /// [`generate`](Self::generate), for an engine that can tell at the end whether an overflow has
+    /// [`child`](Self::child), for an engine that can tell at the end whether an overflow has
     /// hidden anything. The states that such steps lead to go into `overflowed`.
     #[inline(always)]
-    pub fn generate_noting<'s>(
+    pub fn child_noting<'s>(
         &mut self,
-        slot: &'s mut Option<(P::State, P::Cost)>,
         parent: &Parent<P>,
         action: &'s P::Action,
+        &(ref state, step): &'s (P::State, P::Cost),
         grandparent: Option<&P::State>,
         overflowed: Option<&mut Vec<P::State>>,
     ) -> Result<Option<Child<'s, P>>, Halt> {
-        self.meter.step()?;
-        let &mut (ref state, step) = slot.insert(self.problem().apply(parent.state, action));
         if is_valid_step(step) {
             if Some(state) == grandparent {
                 return Ok(None);
@@ -148,54 +144,59 @@ impl<'a, P: Problem, H: Heuristic<P::State, P::Cost>> Search<'a, P, H> {
         self.reject_step(parent.g, step).map(|()| None)
     }
 
-    /// The estimate of a child, or why it needs no expanding. A goal becomes the incumbent if it is
-    /// better, and so may a child the end of the partial path; only then are `ancestors` asked for.
+    /// The estimate of a child, if it needs expanding. A goal becomes the incumbent if it is better,
+    /// and ends the search if that is the answer. Another child may become the end of the partial
+    /// path. Only then are `ancestors` asked for.
     #[inline(always)]
     pub fn evaluate<'n, A: Ancestors<'n, P>>(
         &mut self,
         parent: &Parent<P>,
         child: &Child<P>,
         ancestors: impl FnOnce() -> A,
-    ) -> Result<Result<Evaluation<P::Cost>, Fate>, Halt>
+    ) -> Result<Option<Evaluation<P::Cost>>, Halt>
     where
         'a: 'n,
     {
         let problem = self.problem();
         if problem.is_goal(child.state) {
             self.reach_goal(ancestors, child.to_owned(), parent.f())?;
-            return Ok(Err(Fate::Goal));
+            return if self.bounds.is_solved() { Err(Halt::Done) } else { Ok(None) };
         }
-        let open = match self.estimate(parent, child)? {
-            Ok(open) => open,
-            Err(fate) => return Ok(Err(fate)),
-        };
-        if open.h < self.incumbent.nearest {
+        let h = self.estimate(parent, child)?;
+        if h < self.incumbent.nearest && self.priority(child.g, h).is_ok() {
             let end = child.to_owned();
-            let memory = &mut self.meter.memory;
-            self.incumbent.trace_partial_path(ancestors, end, open.h, problem, memory)?;
+            self.incumbent.trace_partial_path(
+                ancestors,
+                end,
+                h,
+                problem,
+                &mut self.meter.memory,
+            )?;
         }
-        Ok(Ok(open))
+        if self.bounds.is_beyond_next_threshold(child.g, h) {
+            return Ok(None);
+        }
+        Ok(self.priority(child.g, h).ok().map(|priority| Evaluation { h, priority }))
     }
 
-    /// The estimate of a child that is no goal, or why it needs no expanding.
+    /// The estimate of a child that is no goal.
     #[inline(always)]
-    pub fn estimate(
-        &mut self,
-        parent: &Parent<P>,
-        &Child { g, state, .. }: &Child<P>,
-    ) -> Result<Result<Evaluation<P::Cost>, Fate>, Halt> {
+    pub fn estimate(&mut self, parent: &Parent<P>, child: &Child<P>) -> Result<P::Cost, Halt> {
         // A zero may stand for a negative estimate, and `update` would need the real one.
         let h = match parent.h > P::Cost::LEAST {
-            true => self.model.heuristic.update(parent.state, parent.h, state),
-            false => self.model.heuristic.estimate(state),
+            true => self.model.heuristic.update(parent.state, parent.h, child.state),
+            false => self.model.heuristic.estimate(child.state),
         };
         let Some(h) = clamped(h) else { return Err(self.meter.fail(Error::NanEstimate)) };
-        self.bounds.options.note_terms(g, h);
-        let priority = g.checked_add(h).unwrap_or(P::Cost::INFINITY);
-        if self.bounds.is_plain(priority) {
-            return Ok(Ok(Evaluation { h, priority }));
-        }
-        Ok(self.judge(g, h).map(|priority| Evaluation { h, priority }))
+        self.bounds.options.note_terms(child.g, h);
+        Ok(h)
+    }
+
+    /// What orders a child among the open nodes, or why it needs no expanding.
+    #[inline(always)]
+    pub fn priority(&mut self, g: P::Cost, h: P::Cost) -> Result<P::Cost, Fate> {
+        let f = g.checked_add(h).unwrap_or(P::Cost::INFINITY);
+        if self.bounds.is_plain(f) { Ok(f) } else { self.judge(g, h) }
     }
 
     /// The priority of a child that may have to be dropped or weighted.

@@ -160,12 +160,13 @@ impl<P: Problem> TightSteps<P> {
             let Node { state, g, .. } = nodes.registry.node(from).clone();
             let parent = Parent { state: &state, g, h: P::Cost::LEAST };
             for action in problem.actions(&state) {
-                let mut slot = None;
                 if search.rules_out(&parent, &action)? {
                     continue;
                 }
+                search.meter.step()?;
+                let applied = problem.apply(&state, &action);
                 let Some(Child { state: child, step: cost, g, .. }) =
-                    search.generate(&mut slot, &parent, &action, Some(&state))?
+                    search.child(&parent, &action, &applied, Some(&state))?
                 else {
                     continue;
                 };

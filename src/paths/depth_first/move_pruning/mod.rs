@@ -19,17 +19,19 @@ use crate::model::{Problem, is_gain};
 use crate::paths::parts::Search;
 
 /// Trying a sequence takes as long as making dozens of children. So one is tried for so many that
-/// the searches have made: few at first, when each prunes much, and then many.
+/// the searches have made: few at first, when each prunes much; more while longer sequences go on
+/// proving redundant; and else many.
 const FIRST_TRIALS: u64 = 2048;
 const CHILDREN_PER_FIRST_TRIAL: u64 = 8;
-const CHILDREN_PER_TRIAL: u64 = 256;
+const CHILDREN_PER_FRUITFUL_TRIAL: u64 = 64;
+const CHILDREN_PER_TRIAL: u64 = 512;
 
 /// Of those children, so many must be the present call's own, so that no short call pays for
 /// others.
 const OWN_CHILDREN_PER_TRIAL: u64 = 8;
 
 /// A deeper automaton no longer fits the cache, and costs more than it saves.
-const MAX_TRIALS: u64 = 1 << 19;
+const MAX_TRIALS: u64 = 1 << 20;
 
 /// What an engine has derived, and keeps from call to call.
 #[derive(Default)]
@@ -37,6 +39,8 @@ pub struct MovePruning {
     pub automaton: Automaton,
     /// The sequences to try for an automaton that is a step deeper.
     trials_needed: u64,
+    /// Whether the last deepening found more to prune.
+    has_grown: bool,
     /// The children that earlier calls made.
     earlier_children: u64,
     /// Whether this call has found that it cannot afford more.
@@ -71,7 +75,8 @@ impl MovePruning {
     ) -> Result<(), Halt> {
         let own = search.meter.generated();
         let all = self.earlier_children.saturating_add(own);
-        let earned = FIRST_TRIALS.min(all / CHILDREN_PER_FIRST_TRIAL).max(all / CHILDREN_PER_TRIAL);
+        let price = if self.has_grown { CHILDREN_PER_FRUITFUL_TRIAL } else { CHILDREN_PER_TRIAL };
+        let earned = FIRST_TRIALS.min(all / CHILDREN_PER_FIRST_TRIAL).max(all / price);
         let budget = earned.min(own / OWN_CHILDREN_PER_TRIAL).min(MAX_TRIALS);
         // Where a longer way can be the better one, the first optimal path may not exist.
         let is_possible = !is_gain::<P::Cost>() && search.problem().state_class(start).is_some();
@@ -87,6 +92,7 @@ impl MovePruning {
         search.meter.memory.release(search.meter.memory.used() - held);
         match derived {
             Ok((automaton, trials_needed)) => {
+                self.has_grown = automaton.bytes() > self.automaton.bytes();
                 search.meter.memory.release(self.automaton.bytes());
                 search.meter.memory.adopt(automaton.bytes());
                 self.automaton = automaton;
