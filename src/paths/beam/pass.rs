@@ -131,6 +131,8 @@ impl<P: Problem> Pass<P> {
         search: &mut Search<P, H>,
     ) -> Result<(), Halt> {
         let mut goals = 0;
+        // The offers from here on are the best, so that a later round need not look at all.
+        let mut shortlist = self.offers.len();
         for round in 0.. {
             let room = self.next.width
                 - goals
@@ -139,7 +141,12 @@ impl<P: Problem> Pass<P> {
             if first == self.offers.len() {
                 break;
             } else if first > 0 && round < SELECTIONS {
-                self.offers.select_nth_unstable_by_key(first, |offer| Reverse(offer.rank));
+                if shortlist > first {
+                    shortlist = first.saturating_sub(room);
+                    self.offers.select_nth_unstable_by_key(shortlist, |offer| Reverse(offer.rank));
+                }
+                self.offers[shortlist..]
+                    .select_nth_unstable_by_key(first - shortlist, |offer| Reverse(offer.rank));
             } else if round == SELECTIONS {
                 self.offers.sort_unstable_by_key(|offer| Reverse(offer.rank));
             }
