@@ -76,16 +76,32 @@ impl<Move: Hash> SearchTree<Move> {
             Turn::Of(Player::Min) => node.bounds.upper = Interval::ANY.upper,
             _ => {}
         }
-        let end = node.children().try_for_each(|edge| {
+        let end = self.find_endings(id, game, root, meter);
+        self.tighten(id);
+        end
+    }
+
+    /// Plays each move of the node `id`, whose position is `state`, to see which end the game.
+    pub fn find_endings<G: Game<Move = Move>>(
+        &mut self,
+        id: NodeId,
+        game: &G,
+        state: &G::State,
+        meter: &mut Meter,
+    ) -> Result<(), Halt> {
+        let known_nodes = self.node_count();
+        let end = self.node(id).children().try_for_each(|edge| {
             if self[edge].node == NO_NODE {
                 meter.generate()?;
-                game.payoff(&game.play(root, &self[edge].mv))
-                    .into_iter()
-                    .for_each(|payoff| self.add_ending(edge, payoff));
+                if let Some(payoff) = game.payoff(&game.play(state, &self[edge].mv)) {
+                    self.add_ending(edge, payoff);
+                }
             }
             Ok(())
         });
-        self.tighten(id);
+        if self.node_count() > known_nodes {
+            self.tighten(id);
+        }
         end
     }
 }
@@ -117,10 +133,11 @@ impl<Move> SearchTree<Move> {
         self.simulations += 1;
         let mut result = result;
         let mut has_news = false;
+        let mut below = Interval::ANY;
         for (depth, &id) in path.iter().enumerate().rev() {
             let node = self[id].node;
             if has_news {
-                has_news = self.tighten(node);
+                has_news = self.node(node).may_learn_from(below) && self.tighten(node);
             }
             let (bounds, average) = match self.node_after(&self[id]) {
                 Some(node) if node.turn == Turn::Chance => {
@@ -129,6 +146,7 @@ impl<Move> SearchTree<Move> {
                 Some(node) => (node.bounds, None),
                 None => (Interval::ANY, None),
             };
+            below = bounds;
             let edge = &mut self[id];
             // A node that has just been made may bring bounds of its own.
             has_news |= node != NO_NODE && depth + 2 >= path.len();

@@ -112,6 +112,14 @@ impl Node {
         }
     }
 
+    /// Whether a child with these bounds can narrow its own.
+    #[inline(always)]
+    pub fn may_learn_from(&self, child: Interval) -> bool {
+        self.turn == Turn::Chance
+            || child.is_point()
+            || self.bounds.narrowed_by(child) != self.bounds
+    }
+
     pub fn children(&self) -> impl Iterator<Item = EdgeId> + Clone + use<> {
         let first = self.first;
         (0..self.count as usize).map(move |offset| first.sibling(offset))

@@ -1,11 +1,15 @@
 //! Rapid action value estimation (RAVE): a move gets credit for every playout in which its side
 //! made it at any later time (*all moves as first*). That says much of a move long before it is
 //! tried. An edge keeps the sum of those results as its prior, and their number as its tally.
+//!
+//! A move that neither side made gets half the credit, as it would if the playout had gone on to
+//! fill the board. Otherwise long playouts would count for more than short ones.
 
 use std::hash::Hash;
 
 use crate::games::monte_carlo::tree::{Edge, EdgeId, SearchTree, Turn};
 use crate::games::parts::move_key::MoveKey;
+use crate::model::Player;
 use crate::util::{Memory, OutOfMemory};
 
 const SLOTS: usize = 1 << 12;
@@ -18,8 +22,8 @@ const PRIOR_VISITS: f64 = 8.0;
 
 const FADING_VISITS: f32 = 16384.0;
 
-/// Beyond this a float no longer counts by ones.
-const MAX_TALLY: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+/// Beyond this a float no longer counts by halves.
+const MAX_TALLY: f32 = (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
 
 /// A move's RAVE mean and its own, mixed by Gelly and Silver's schedule.
 #[inline(always)]
@@ -40,18 +44,26 @@ pub fn samples<Move>(edge: &Edge<Move>, visits: u32) -> f32 {
 
 /// The moves of the present simulation: a hash set that is emptied by a new stamp.
 pub struct Played {
-    slots: Vec<(MoveKey, u32)>,
-    stamp: u32,
+    slots: Vec<Slot>,
+    stamp: u16,
     room: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    key: MoveKey,
+    stamp: u16,
+    /// For each player.
+    has_made_it: [bool; 2],
 }
 
 impl Played {
     /// Where memory is short, the set is smaller, and sees less of a long playout.
     pub fn new(memory: &mut Memory) -> Result<Self, OutOfMemory> {
-        let affordable = memory.available() / 2 / size_of::<(MoveKey, u32)>();
+        let affordable = memory.available() / 2 / size_of::<Slot>();
         let count = SLOTS.min(1 << affordable.max(2).ilog2());
         let mut slots = memory.allocate(count)?;
-        slots.resize(count, (MoveKey::NONE, 0));
+        slots.resize(count, Slot::default());
         Ok(Self { slots, stamp: 0, room: 0 })
     }
 
@@ -59,26 +71,31 @@ impl Played {
         self.stamp = self.stamp.wrapping_add(1);
         self.room = self.slots.len() / 2;
         if self.stamp == 0 {
-            self.slots.fill((MoveKey::NONE, 0));
+            self.slots.fill(Slot::default());
             self.stamp = 1;
         }
     }
 
+    /// The place of `mv`, and what is known of it.
     #[inline(always)]
-    fn slot(&self, key: MoveKey) -> usize {
-        let mut slot = key.place_among(self.slots.len());
-        while (self.slots[slot].1 == self.stamp) & (self.slots[slot].0 != key) {
-            slot = (slot + 1) & (self.slots.len() - 1);
+    fn find(&self, mv: &impl Hash) -> (usize, Slot) {
+        let key = MoveKey::of(mv, Player::Max);
+        let mut place = key.place_among(self.slots.len());
+        while (self.slots[place].stamp == self.stamp) & (self.slots[place].key != key) {
+            place = (place + 1) & (self.slots.len() - 1);
         }
-        slot
+        let is_current = self.slots[place].stamp == self.stamp;
+        let has_made_it = self.slots[place].has_made_it.map(|has| has & is_current);
+        (place, Slot { key, stamp: self.stamp, has_made_it })
     }
 
     /// The end of a very long playout is left out.
     #[inline(always)]
-    pub fn insert(&mut self, key: MoveKey) {
+    pub fn insert(&mut self, mv: &impl Hash, mover: Player) {
         if let Some(room) = self.room.checked_sub(1) {
-            let slot = self.slot(key);
-            self.slots[slot] = (key, self.stamp);
+            let (place, slot) = self.find(mv);
+            self.slots[place] = slot;
+            self.slots[place].has_made_it[mover as usize] = true;
             self.room = room;
         }
     }
@@ -93,10 +110,13 @@ impl Played {
         for pair in path.windows(2).rev() {
             let node = tree[pair[0]].node;
             let Turn::Of(mover) = tree.node(node).turn else { continue };
-            self.insert(MoveKey::of(&tree[pair[1]].mv, mover));
+            self.insert(&tree[pair[1]].mv, mover);
             for edge in tree.edges_mut(node) {
-                let is_played = self.slots[self.slot(MoveKey::of(&edge.mv, mover))].1 == self.stamp;
-                let credit = f32::from(is_played & (edge.tally < MAX_TALLY));
+                let has_made_it = self.find(&edge.mv).1.has_made_it;
+                let is_own = has_made_it[mover as usize];
+                let is_left = !has_made_it[mover.opponent() as usize];
+                let halves = u8::from(is_own) + u8::from(is_own | is_left);
+                let credit = 0.5 * f32::from(halves * u8::from(edge.tally < MAX_TALLY));
                 edge.tally += credit;
                 edge.prior += f64::from(credit) * result;
             }

@@ -11,7 +11,7 @@ use crate::games::monte_carlo::proofs::turn_in;
 use crate::games::monte_carlo::scale::{Scale, rough_ln};
 use crate::games::monte_carlo::tree::{Edge, EdgeId, Node, SearchTree, Turn};
 use crate::games::parts::chance::Interval;
-use crate::games::parts::move_key::MoveKey;
+
 use crate::games::parts::sample::StateSample;
 use crate::model::{Game, Heuristic, Player, Sided};
 use crate::util::SeededRng;
@@ -92,7 +92,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
     }
 
     /// Gives the position after `edge` its moves, and says whether there was room. None is played
-    /// yet.
+    /// yet, unless the tree has reached the end of the game: a win in one is then worth looking for.
     pub fn expand(&mut self, edge: EdgeId, state: &G::State) -> Result<bool, Halt> {
         let game = &self.config.game;
         let ply = self.ply();
@@ -107,7 +107,11 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
             Interval::of(game, state, self.meter)?,
             sample.signature_of(game, state, self.meter)?,
         );
-        Ok(tree.add_node(Some(edge), node).is_some())
+        let Some(id) = tree.add_node(Some(edge), node) else { return Ok(false) };
+        if self.has_met_ending && has_moved.both() && turn != Turn::Chance {
+            tree.find_endings(id, game, state, self.meter)?;
+        }
+        Ok(true)
     }
 
     /// Plays at random until the game ends or the plies run out, and gives the pay-off or the
@@ -141,7 +145,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
                     line.push(mv.clone());
                 }
                 if let (Some(played), Turn::Of(mover)) = (&mut *played, turn) {
-                    played.insert(MoveKey::of(mv, mover));
+                    played.insert(mv, mover);
                 }
             })?;
             if let Some(payoff) = payoff.filter(|_| is_alone) {
@@ -160,6 +164,7 @@ impl<G: Game, H: Heuristic<G::State, f64>> Uct<'_, G, H> {
 
     /// For a simulation that reaches the end of the game with no playout.
     fn end_in_tree(&mut self, root: &G::State, payoff: f64) -> Result<f64, Halt> {
+        self.has_met_ending = true;
         self.played.iter_mut().for_each(Played::clear);
         if self.begin_line() {
             self.consider_line(root, payoff)?;
@@ -254,6 +259,8 @@ pub struct Uct<'a, G: Game, H> {
     scale: Scale,
     /// The longest way down the tree.
     pub depth: u32,
+    /// Whether a simulation has come to the end of the game within the tree.
+    has_met_ending: bool,
     /// The edges of the present simulation, from the root's on.
     path: Vec<EdgeId>,
     /// Its moves, in a game of one player.
@@ -277,6 +284,7 @@ impl<'a, G: Game, H> Uct<'a, G, H> {
             root_turn,
             scale: Scale::UNKNOWN,
             depth: 1,
+            has_met_ending: false,
             path: Vec::new(),
             line: Vec::new(),
             playouts: Playouts::new(config.playout_plies),
