@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::util::platform::{Instant, peek};
+use crate::util::platform::Instant;
 
 const CANCELLED: u32 = 1;
 
@@ -57,7 +57,7 @@ impl Signal {
 
     #[inline(always)]
     pub(super) fn peek(&self) -> u32 {
-        peek(&self.word)
+        self.word.load(Ordering::Relaxed)
     }
 
     /// The word, or `None` after a cancel. What was written before an interrupt is then visible.

@@ -3,8 +3,6 @@
 //! Each has a plain stand-in where it is not to be had.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::AtomicU32;
-
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub(crate) use std::time::Instant;
 // The standard clock panics in a browser.
@@ -34,22 +32,6 @@ pub(crate) fn prefetch_all<T>(value: &T) {
     (0..size_of::<T>().min(1024))
         .step_by(64)
         .for_each(|offset| prefetch(start.wrapping_add(offset)));
-}
-
-/// A relaxed load. To the compiler the standard one may write anywhere, so a loop that has it reads
-/// all the user's data anew in each round.
-#[inline(always)]
-pub(crate) fn peek(word: &AtomicU32) -> u32 {
-    #[cfg(all(target_arch = "x86_64", not(miri)))]
-    // SAFETY: on x86-64 this aligned `mov` is what a relaxed atomic load compiles to. It writes no
-    // memory.
-    unsafe {
-        let value;
-        std::arch::asm!("mov {0:e}, [{1}]", lateout(reg) value, in(reg) word.as_ptr(), options(readonly, nostack, preserves_flags));
-        value
-    }
-    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
-    word.load(std::sync::atomic::Ordering::Relaxed)
 }
 
 /// Asks for large pages behind the unused capacity of `buffer`, which makes reading it at random
