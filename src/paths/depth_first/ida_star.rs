@@ -22,16 +22,7 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 ) -> Result<(), Halt> {
     let pass: Pass<P, H> = |search, worker| {
         for_each_subtree(search, worker, |search, recursion, top| {
-            search_below(
-                search,
-                recursion,
-                &top.frame,
-                top.frame.state,
-                top.previous,
-                top.g,
-                top.h,
-                top.history,
-            )
+            search_below(search, recursion, &top.frame, top.frame.state, top.g, top.h, top.history)
         })
     };
     let least = search.bounds.options.priority(P::Cost::ZERO, team.h, team.h);
@@ -52,12 +43,14 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 
 /// Searches all that is below `node` and within the threshold. A goal becomes the incumbent in
 /// `evaluate`, and ends the search if the earlier passes have shown that none is cheaper.
+///
+/// `state` is the node's. The compiler reads a parameter once, and a field anew for each child.
 fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<P, H>,
     recursion: &mut Recursion<P>,
     node: &Frame<P>,
     state: &P::State,
-    previous: &P::State,
+
     g: P::Cost,
     h: P::Cost,
     history: History,
@@ -73,8 +66,8 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
         }
         search.meter.step()?;
         let applied = search.problem().apply(state, &action);
-        // A step straight back to `previous` makes no child.
-        let Some(child) = search.child(&parent, &action, &applied, Some(previous))? else {
+        // A step straight back makes no child.
+        let Some(child) = search.child(&parent, &action, &applied, Some(node.previous))? else {
             continue;
         };
         let open = search.evaluate(&parent, &child, || recursion.ancestors(node))?;
@@ -86,8 +79,8 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
             let later = StackNode::new(child.to_owned(), h, 0);
             recursion.defer(search, node, StackNode { history: Some(history), ..later })?;
         } else {
-            let below = Frame { state: child.state, above: Some((node, &action)) };
-            search_below(search, recursion, &below, child.state, state, child.g, h, history)?;
+            let below = node.below(&action, child.state);
+            search_below(search, recursion, &below, child.state, child.g, h, history)?;
         }
     }
     Ok(())

@@ -21,16 +21,7 @@ pub fn lazy_branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
 ) -> Result<(), Halt> {
     let mut offers = Vec::new();
     let end = for_each_subtree(search, worker, |search, recursion, top| {
-        branch(
-            search,
-            recursion,
-            &mut offers,
-            &top.frame,
-            top.frame.state,
-            top.previous,
-            top.g,
-            top.h,
-        )
+        branch(search, recursion, &mut offers, &top.frame, top.frame.state, top.g, top.h)
     });
     search.meter.memory.free(offers);
     end
@@ -44,7 +35,7 @@ fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
     offers: &mut Vec<Offer<P::Action, P::Cost>>,
     node: &Frame<P>,
     state: &P::State,
-    previous: &P::State,
+
     g: P::Cost,
     h: P::Cost,
 ) -> Result<(), Halt> {
@@ -63,11 +54,11 @@ fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
         }
         search.meter.step()?;
         let applied = search.problem().apply(state, &action);
-        if let Some(child) = search.child(&parent, &action, &applied, Some(previous))?
+        if let Some(child) = search.child(&parent, &action, &applied, Some(node.previous))?
             && let Some(open) = search.evaluate(&parent, &child, || recursion.ancestors(node))?
         {
-            let below = Frame { state: child.state, above: Some((node, &action)) };
-            branch(search, recursion, offers, &below, child.state, state, child.g, open.h)?;
+            let below = node.below(&action, child.state);
+            branch(search, recursion, offers, &below, child.state, child.g, open.h)?;
         }
     }
     offers.truncate(first);

@@ -26,15 +26,22 @@ const MAX_BYTES: usize = if IS_WASM { 8 << 10 } else { 32 << 10 };
 /// A node of the recursion.
 pub struct Frame<'a, P: Problem> {
     pub state: &'a P::State,
+    /// The state before it. The start comes after itself.
+    pub previous: &'a P::State,
     /// Its parent, and the action from there. The top, which is on the worker's path, has none.
     pub above: Option<(&'a Self, &'a P::Action)>,
 }
 
 impl<'a, P: Problem> Frame<'a, P> {
+    #[inline(always)]
+    pub fn below(&'a self, action: &'a P::Action, state: &'a P::State) -> Self {
+        Self { state, previous: self.state, above: Some((self, action)) }
+    }
+
     /// This frame and those above it, without the top one.
     fn chain(&'a self) -> impl Ancestors<'a, P> {
         let frames = std::iter::successors(Some(self), |frame| Some(frame.above?.0));
-        frames.filter_map(|Frame { state, above }| {
+        frames.filter_map(|Frame { state, above, .. }| {
             Some(Ancestor { stamp: UNSTAMPED, action: Some((*above)?.1), state: *state })
         })
     }
@@ -45,7 +52,6 @@ pub struct Top<'a, P: Problem> {
     pub g: P::Cost,
     pub h: P::Cost,
     pub frame: Frame<'a, P>,
-    pub previous: &'a P::State,
     pub history: History,
 }
 
@@ -90,8 +96,8 @@ pub fn for_each_subtree<P: Problem, H: Heuristic<P::State, P::Cost>>(
             is_alone: worker.handle.is_none(),
             has_table,
         };
-        let frame = Frame { state, above: None };
-        recurse(search, &mut recursion, Top { g, h, frame, previous, history })?;
+        let frame = Frame { state, previous, above: None };
+        recurse(search, &mut recursion, Top { g, h, frame, history })?;
         while let Some(step) = skipped.pop() {
             sampler.is_certain |= path.push(step, search)? && !search.bounds.has_threshold;
         }

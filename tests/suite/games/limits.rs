@@ -81,6 +81,13 @@ fn an_estimate_slower_than_the_whole_budget_is_asked_once() {
             && decision.stopped() == Some(StopReason::Time)));
     }
     assert_eq!(calls.load(Relaxed), 3);
+    // A soft time alone allows three times as long, which that one call takes too.
+    let soft = Limits::none().with_soft_time(Duration::from_millis(10));
+    assert_eq!(
+        AlphaBeta::new(&game, slow).search(&0, &soft).unwrap().stopped(),
+        Some(StopReason::Time)
+    );
+    assert_eq!(calls.load(Relaxed), 4);
 }
 
 #[test]

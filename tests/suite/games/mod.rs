@@ -13,6 +13,7 @@ pub mod oracle;
 mod pins;
 mod puct;
 mod repetition;
+mod rook;
 mod safety;
 mod selective;
 #[cfg(not(target_family = "wasm"))]

@@ -19,10 +19,10 @@ use crate::seeded;
 
 const NONE: Limits = Limits::none();
 
-type Bot<'a> = Box<dyn FnMut(u64, &Limits) -> (u64, Option<f64>) + 'a>;
+pub type Bot<'a> = Box<dyn FnMut(u64, &Limits) -> (u64, Option<f64>) + 'a>;
 
 /// The engines that give an `Expectation`: each one's move, and its value if that is exact.
-fn bots(game: &Rules) -> [Bot<'_>; 3] {
+pub fn bots(game: &Rules) -> [Bot<'_>; 3] {
     macro_rules! bot {
         ($engine:expr) => {{
             let mut engine = $engine;
@@ -62,7 +62,7 @@ fn a_loss_is_put_off() {
 }
 
 /// Plays from 0, where the bot proves a win, with so many `nodes` for its later moves.
-fn bring_home(game: &Rules, bot: &mut Bot, nodes: u64, seed: u64) {
+pub fn bring_home(game: &Rules, bot: &mut Bot, nodes: u64, seed: u64) {
     let mut rng = SeededRng::new(seed);
     let mut state = 0;
     for ply in 0..200 {

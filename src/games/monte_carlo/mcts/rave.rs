@@ -123,3 +123,34 @@ impl Played {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::control::{Limits, Meter};
+    use crate::games::monte_carlo::tree::Node;
+    use crate::games::parts::chance::Interval;
+
+    #[test]
+    fn own_moves_get_the_credit_and_those_that_nobody_made_get_half() {
+        let mut meter = Meter::new(&Limits::none());
+        let mut tree = SearchTree::new();
+        tree.begin_call(1 << 20, &mut meter);
+        tree.plant_root(0_u8).unwrap();
+        tree.listed.extend((0..5).map(|mv| Edge::new(mv, 0.0)));
+        let node = Node::new(Turn::Of(Player::Min), Interval::ANY, 1);
+        let node = tree.add_node(Some(tree.root), node).unwrap();
+        let mut played = Played::new(&mut meter.memory).unwrap();
+        played.clear();
+        for (mv, mover) in
+            [(1_u8, Player::Max), (2, Player::Min), (3, Player::Min), (3, Player::Max)]
+        {
+            played.insert(&mv, mover);
+        }
+        let path = [tree.root, tree.node(node).first];
+        played.back_up(&mut tree, &path, -4.0);
+        let credits: Vec<_> =
+            tree.edges_mut(node).iter().map(|edge| (edge.tally, edge.prior)).collect();
+        assert_eq!(credits, [(1.0, -4.0), (0.0, 0.0), (1.0, -4.0), (1.0, -4.0), (0.5, -2.0)]);
+    }
+}
