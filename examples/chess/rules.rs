@@ -110,15 +110,6 @@ impl Game for Chess {
         !position.0.checkers().is_empty()
     }
 
-    /// With only pawns left, having to move is often a burden (*zugzwang*).
-    fn skip_turn(&self, position: &Position) -> Option<Position> {
-        let board = &position.0;
-        let officers = board.colors(board.side_to_move())
-            - board.pieces(Piece::Pawn)
-            - board.pieces(Piece::King);
-        if officers.is_empty() { None } else { board.null_move().map(Position) }
-    }
-
     fn repetition_key(&self, position: &Position) -> Option<u64> {
         Some(position.placement())
     }

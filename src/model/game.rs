@@ -75,7 +75,6 @@ impl fmt::Display for Player {
 /// | [`is_chance`](Self::is_chance), [`odds`](Self::odds) | dice move next | `Expectimax`, `Mcts`, `Puct`; the others refuse it |
 /// | [`candidate_moves`](Self::candidate_moves) | the moves worth solving | `Solver` |
 /// | [`noisy_moves`](Self::noisy_moves), [`is_threatened`](Self::is_threatened) | the estimate is about to swing | `AlphaBeta` |
-/// | [`skip_turn`](Self::skip_turn) | having the move is good | selective `AlphaBeta` |
 /// | [`repetition_key`](Self::repetition_key) | what counts as the same position | `AlphaBeta`, `arena` |
 /// | [`random_move`](Self::random_move), [`play_in_place`](Self::play_in_place) | how to play quickly | `Mcts` |
 /// | [`heap_bytes`](Self::heap_bytes) | exactly what a position owns | all |
@@ -151,11 +150,10 @@ pub trait Game {
         false
     }
 
-    /// The position if the side to move did nothing (a *null move*), whether or not the rules
-    /// allow that. Give `None` where doing nothing could be best, as in a pawn ending.
+    /// The position if the side to move did nothing (a *null move*).
     ///
-    /// [Selective search](crate::AlphaBeta::with_selective_search) gives up on a line in which
-    /// one side is too well off even then. It does not ask while that side is threatened.
+    /// No engine asks, so leave it out. At 100 ms a move, null-move pruning wins no more games of
+    /// chess than it loses, and makes a bot weaker where having to move can hurt, as in Breakthrough.
     fn skip_turn(&self, state: &Self::State) -> Option<Self::State> {
         let _ = state;
         None

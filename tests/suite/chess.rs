@@ -43,7 +43,7 @@ fn a_perpetual_check_is_a_draw_though_the_counter_runs_on() {
 fn mates_come_at_the_exact_distance() {
     let selective = AlphaBeta::new(Chess, estimate).with_selective_search(true).with_quiescence(4);
     assert_eq!(share_of_mates(AlphaBeta::new(Chess, Zero), &Limits::none()), 1.0);
-    // Null moves hide a mate by zugzwang for long, but what is announced must be true.
+    // Pruning may hide a mate for long, but what is announced must be true.
     let selective = selective.with_futility_margin(FUTILITY_MARGIN).with_repetition_limit(3);
     assert!(share_of_mates(selective, &Limits::none().with_nodes(300_000)) > 0.5);
 }

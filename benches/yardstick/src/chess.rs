@@ -1,5 +1,5 @@
 //! Chess as a `Game`, with every hint.
-use cozy_chess::{Board, Color, Move, Piece};
+use cozy_chess::{Board, Color, Move};
 use spielbaum::{AlphaBeta, Game, Player, arena};
 use std::time::Duration;
 
@@ -54,11 +54,6 @@ impl Game for Chess {
     }
     fn is_threatened(&self, p: &Position) -> bool {
         !p.0.checkers().is_empty()
-    }
-    fn skip_turn(&self, p: &Position) -> Option<Position> {
-        let pieces =
-            p.0.colors(p.0.side_to_move()) & !p.0.pieces(Piece::Pawn) & !p.0.pieces(Piece::King);
-        if pieces.is_empty() { None } else { p.0.null_move().map(Position) }
     }
     fn repetition_key(&self, p: &Position) -> Option<u64> {
         Some(p.0.hash())

@@ -109,7 +109,7 @@ fn play(network: &Network, human: Player) -> Result<()> {
 
 fn exam(trained: &Network, positions: Option<&Path>) -> Result<()> {
     let read = |file: &Path| {
-        std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
+        std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))
     };
     let positions = positions.map(read).transpose()?;
     for (name, network) in [("Untrained", &Network::untrained()?), ("Trained", trained)] {
@@ -120,9 +120,9 @@ fn exam(trained: &Network, positions: Option<&Path>) -> Result<()> {
         ] {
             println!("  against {rival}: {:.1}% ({results})", 100.0 * results.share());
         }
-        if let Some(text) = &positions {
+        if let Some(bytes) = &positions {
             let share =
-                measure::share_of_sound_moves(network, text.trim_start_matches('\u{feff}'))?;
+                measure::share_of_sound_moves(network, &encoding_rs::UTF_8.decode(bytes).0)?;
             println!("  moves that keep the result: {:.1}%", 100.0 * share);
         }
     }

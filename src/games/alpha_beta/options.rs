@@ -41,7 +41,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> AlphaBeta<G, H> {
     /// assert_eq!(decision.to_string(), "0, exact");
     /// # Ok::<(), spielbaum::Error>(())
     /// ```
-    #[doc(alias = "late move reductions", alias = "null move", alias = "aspiration window")]
+    #[doc(alias = "late move reductions", alias = "aspiration window")]
     #[must_use]
     pub fn with_selective_search(mut self, is_selective: bool) -> Self {
         self.passes.shared.config.is_selective = is_selective;

@@ -130,8 +130,6 @@ pub struct Pvs<'a, G: Game, H> {
     pub table: &'a Table<3>,
     pub pass: &'a Pass<G::State, G::Move>,
     pub is_selective: bool,
-    /// Selective, or with a futility margin.
-    pub prunes: bool,
     /// No quiescence, no repetitions and no futility margin.
     pub is_plain: bool,
     pub repetitions: Option<Repetitions>,
@@ -161,7 +159,6 @@ pub fn search_pass<G: Game, H: Heuristic<G::State, i32>>(
         table,
         pass,
         is_selective: config.is_selective,
-        prunes: config.is_selective || config.futility_margin.is_some(),
         is_plain: config.quiescence == 0
             && repetitions.is_none()
             && config.futility_margin.is_none(),

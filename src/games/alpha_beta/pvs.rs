@@ -8,7 +8,7 @@ use super::entry::Entry;
 use super::move_picker::{MoveList, Node, Pick};
 use super::pass::{Child, Pvs};
 use super::repetition::repetition_key;
-use super::selective::{self, NULL_MOVE_DEPTH, VERIFICATION_DEPTH};
+use super::selective;
 use super::value::{Value, Window};
 use crate::control::{Error, Halt, Meter};
 use crate::games::parts::context::Recursion;
@@ -42,7 +42,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
             return Ok(value);
         }
         let estimate = self.estimate_to_prune_by::<PV>(node, first_window);
-        if let Some(value) = self.prune_node(node, estimate, first_window)? {
+        if let Some(value) = estimate.and_then(|it| self.prune_node(node, it, first_window)) {
             return Ok(value);
         }
 
@@ -183,7 +183,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
         window: Window,
     ) -> Option<Score> {
         let may_prune = !PV
-            && self.prunes
+            && self.config.futility_margin.is_some()
             && node.ply > 0
             && !window.is_about_wins()
             && !self.context.game.is_threatened(node.state);
@@ -192,37 +192,12 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
         })
     }
 
-    /// Cuts a position that stands so far above beta that the opponent cannot catch up.
+    /// *Reverse futility pruning*: cuts a position that stands so far above beta that the opponent
+    /// cannot catch up.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn prune_node(
-        &mut self,
-        node: &Node<G::State>,
-        estimate: Option<Score>,
-        window: Window,
-    ) -> Result<Option<Value>, Halt> {
-        let Some(estimate) = estimate.filter(|&estimate| estimate >= window.beta) else {
-            return Ok(None);
-        };
-        // Reverse futility pruning.
-        if selective::worst_case(estimate, self.config.futility_margin, node.depth) >= window.beta {
-            return Ok(Some(Value::at_least(estimate, false)));
-        }
-        // Null-move pruning: if even doing nothing stays above beta, some move will.
-        if !self.is_selective || node.depth < NULL_MOVE_DEPTH || node.previous == MoveKey::NONE {
-            return Ok(None);
-        }
-        let Some(skipped) = &self.context.game.skip_turn(node.state) else { return Ok(None) };
-        self.context.meter.generate()?;
-        let reduction = selective::null_move_reduction(node.depth);
-        let child = Child { state: skipped, key: MoveKey::NONE, reduction };
-        if self.search_aside(node, child, window)?.score < window.beta {
-            return Ok(None);
-        }
-        if node.depth < VERIFICATION_DEPTH {
-            return Ok(Some(Value::at_least(window.beta, false)));
-        }
-        let shallower = Node { depth: node.depth - reduction, previous: MoveKey::NONE, ..*node };
-        Ok(Some(self.pvs::<false>(&shallower, window)?).filter(|value| value.score >= window.beta))
+    fn prune_node(&self, node: &Node<G::State>, estimate: Score, window: Window) -> Option<Value> {
+        let worst = selective::worst_case(estimate, self.config.futility_margin, node.depth);
+        (worst >= window.beta).then(|| Value::at_least(estimate, false))
     }
 
     /// A null-window search from outside the main loop, which would grow if this were inlined.

@@ -9,13 +9,9 @@
 use super::move_history::MAX_HISTORY;
 use crate::model::Score;
 
-/// Futility pruning goes up to this depth, and the others begin at theirs.
+/// Futility pruning goes up to this depth, and reductions begin at theirs.
 const FUTILITY_DEPTH: u32 = 6;
 const REDUCTION_DEPTH: u32 = 3;
-pub const NULL_MOVE_DEPTH: u32 = 3;
-
-/// From this depth on, a null move is not trusted alone.
-pub const VERIFICATION_DEPTH: u32 = 12;
 
 /// How far `estimate` can plausibly fall in `depth` plies, each of which moves it by `margin` at
 /// most.
@@ -32,11 +28,6 @@ pub fn best_case(estimate: Score, margin: Option<i32>, depth: u32) -> Score {
     margin.map_or(Score::HIGHEST, |margin| {
         estimate.shifted(i64::from(margin) * i64::from(2 * depth + 1) / 2)
     })
-}
-
-#[inline(always)]
-pub fn null_move_reduction(depth: u32) -> u32 {
-    (2 + depth / 4).min(6)
 }
 
 /// The plies to take from a move that comes after `number` others. They go in pairs, so that the

@@ -11,7 +11,7 @@ use crate::model::Player;
 pub struct MoveKey(pub u32);
 
 impl MoveKey {
-    /// For the root, and after a null move.
+    /// Where no move came before, or it does not matter which.
     pub const NONE: Self = Self(0);
 
     #[inline(always)]

@@ -54,11 +54,6 @@ impl Game for Misleading<'_> {
         assert!(self.payoff(&state).is_none(), "a finished game was asked for a threat");
         scramble(state ^ self.seed) % 4 < self.seed % 5
     }
-
-    fn skip_turn(&self, &state: &u64) -> Option<u64> {
-        assert!(!self.is_threatened(&state), "a threatened side was asked to skip");
-        Some(scramble(!state ^ self.seed) % self.spots.len() as u64)
-    }
 }
 
 /// With quiescence, a margin and threads as `seed` has it.
