@@ -180,7 +180,7 @@ fn node_counts_are_pinned() {
     .map(|report| report.map(|report| (report.lower_bound(), report.stats().generated())).unwrap());
     assert_eq!(
         counts,
-        [122_457, 41_107, 273_765, 236_031, 14_056_185].map(|generated| (52, generated)),
+        [122_457, 41_107, 273_765, 236_031, 11_348_449].map(|generated| (52, generated)),
         "generated with tables by IdaStar, LeastCost, Beam and DepthFirst, and with linear conflicts"
     );
 }

@@ -26,6 +26,9 @@ const CHILDREN_PER_FIRST_TRIAL: u64 = 8;
 const CHILDREN_PER_FRUITFUL_TRIAL: u64 = 64;
 const CHILDREN_PER_TRIAL: u64 = 512;
 
+/// Some lengths add nothing, so it gives up hope only at so many times the trials that last did.
+const FRUITFUL_REACH: u64 = 16;
+
 /// Of those children, so many must be the present call's own, so that no short call pays for
 /// others.
 const OWN_CHILDREN_PER_TRIAL: u64 = 8;
@@ -39,8 +42,8 @@ pub struct MovePruning {
     pub automaton: Automaton,
     /// The sequences to try for an automaton that is a step deeper.
     trials_needed: u64,
-    /// Whether the last deepening found more to prune.
-    has_grown: bool,
+    /// The budget of the last deepening that found more to prune.
+    fruitful_budget: u64,
     /// The children that earlier calls made.
     earlier_children: u64,
     /// Whether this call has found that it cannot afford more.
@@ -75,7 +78,8 @@ impl MovePruning {
     ) -> Result<(), Halt> {
         let own = search.meter.generated();
         let all = self.earlier_children.saturating_add(own);
-        let price = if self.has_grown { CHILDREN_PER_FRUITFUL_TRIAL } else { CHILDREN_PER_TRIAL };
+        let is_fruitful = self.trials_needed <= FRUITFUL_REACH * self.fruitful_budget;
+        let price = if is_fruitful { CHILDREN_PER_FRUITFUL_TRIAL } else { CHILDREN_PER_TRIAL };
         let earned = FIRST_TRIALS.min(all / CHILDREN_PER_FIRST_TRIAL).max(all / price);
         let budget = earned.min(own / OWN_CHILDREN_PER_TRIAL).min(MAX_TRIALS);
         // Where a longer way can be the better one, the first optimal path may not exist.
@@ -92,7 +96,9 @@ impl MovePruning {
         search.meter.memory.release(search.meter.memory.used() - held);
         match derived {
             Ok((automaton, trials_needed)) => {
-                self.has_grown = automaton.bytes() > self.automaton.bytes();
+                if automaton.bytes() > self.automaton.bytes() {
+                    self.fruitful_budget = budget;
+                }
                 search.meter.memory.release(self.automaton.bytes());
                 search.meter.memory.adopt(automaton.bytes());
                 self.automaton = automaton;
