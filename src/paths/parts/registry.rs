@@ -69,6 +69,8 @@ pub struct Registry<P: Problem> {
     /// For each of a few tags, the latest node's state, `g` and id: small enough to stay in the
     /// cache.
     recent: Vec<(P::State, P::Cost, NodeId)>,
+    /// The duplicates that it has found.
+    recent_hits: u64,
     /// Nodes from this one on may be missing from `index`.
     delayed_from: NodeId,
     direct: DirectIndex<P::Cost>,
@@ -87,7 +89,7 @@ impl<P: Problem> Registry<P> {
             actions: ChunkedVec::new(),
             index: HashIndex::new(),
             recent: Vec::new(),
-
+            recent_hits: 0,
             delayed_from: NONE,
             direct: DirectIndex::new(),
             place_without_page: None,
@@ -242,7 +244,7 @@ impl<P: Problem> Registry<P> {
 
         let g = node.g;
         if let Home::Recent(slot) = admission.home {
-            self.recent[slot] = (node.state.clone(), g, id);
+            self.note_recent(slot, &node, id);
         }
         self.nodes.push(node);
         action.into_iter().for_each(|action| self.actions.push(action));
@@ -306,6 +308,7 @@ impl<P: Problem> Registry<P> {
         self.direct.clear();
         self.delayed_from = NONE;
         self.recent = Vec::new();
+        self.recent_hits = 0;
 
         let heap_bytes = |node: &Node<_, _>| allocated_bytes(problem.heap_bytes(&node.state));
         while self.index.empty_segment(&mut meter.memory) {

@@ -1,7 +1,7 @@
 //! Finding a state by its hash: at once, or in a large search, only when its node comes up.
 
 use super::hash_index::Tag;
-use super::{Admission, Home, Node, NodeId, Registry};
+use super::{Admission, Home, LARGE, Node, NodeId, Registry};
 use crate::model::{Cost, Problem};
 use crate::util::platform::prefetch;
 use crate::util::{Memory, OutOfMemory};
@@ -40,6 +40,7 @@ impl<P: Problem> Registry<P> {
         if let Some((known, known_g, id)) = self.recent.get(slot) {
             let dearer = (known == state).then_some(*id);
             if dearer.is_some() & (*known_g <= g.tie_limit()) {
+                self.recent_hits += 1;
                 return Ok(None);
             }
             return Ok(Some(Admission { dearer, home: Home::Recent(slot) }));
@@ -53,6 +54,16 @@ impl<P: Problem> Registry<P> {
         let dearer = place.known;
         let home = Home::Hashed(place);
         Ok(dearer.is_none_or(|id| !self.is_as_cheap(id, g)).then_some(Admission { dearer, home }))
+    }
+
+    /// Where `recent` finds few duplicates, most of it is not worth its room in the cache: on the
+    /// 15-puzzle, giving that up saves a tenth of the time.
+    #[inline(always)]
+    pub(super) fn note_recent(&mut self, slot: usize, node: &Node<P::State, P::Cost>, id: NodeId) {
+        self.recent[slot] = (node.state.clone(), node.g, id);
+        if id == LARGE && self.recent_hits < u64::from(LARGE / 4) {
+            self.recent.truncate(RECENT / 16);
+        }
     }
 
     #[cold]
