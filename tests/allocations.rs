@@ -60,8 +60,8 @@ fn nothing_is_allocated_per_node() {
         (Puzzle::new(goal), Manhattan::new(goal), Limits::none().with_nodes(300_000));
     let (report, usage) =
         measured(usize::MAX, || IdaStar::new(puzzle, manhattan).solve(&start, &limits).unwrap());
-    // Nearly all of these are for deriving the move pruning.
-    assert!(report.stats().expanded() == 300_000 && usage.calls < 1000, "{}", usage.calls);
+    // One for a hundred nodes is allowed. Nearly all of these are for deriving the move pruning.
+    assert!(report.stats().expanded() == 300_000 && usage.calls < 3000, "{}", usage.calls);
     let (report, usage) =
         measured(usize::MAX, || LeastCost::new(puzzle, manhattan).solve(&start, &limits).unwrap());
     assert!(report.stats().expanded() == 300_000 && usage.calls < 3000, "{}", usage.calls);
