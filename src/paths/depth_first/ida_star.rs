@@ -50,7 +50,6 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
     recursion: &mut Recursion<P>,
     node: &Frame<P>,
     state: &P::State,
-
     g: P::Cost,
     h: P::Cost,
     history: History,
