@@ -22,7 +22,7 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 ) -> Result<(), Halt> {
     let pass: Pass<P, H> = |search, worker| {
         for_each_subtree(search, worker, |search, recursion, top| {
-            search_below(search, recursion, &top.frame, top.frame.state, top.g, top.h, top.history)
+            search_below(search, recursion, &top.frame, top.g, top.h, top.history)
         })
     };
     let least = search.bounds.options.priority(P::Cost::ZERO, team.h, team.h);
@@ -43,18 +43,16 @@ fn ida_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 
 /// Searches all that is below `node` and within the threshold. A goal becomes the incumbent in
 /// `evaluate`, and ends the search if the earlier passes have shown that none is cheaper.
-///
-/// `state` is the node's. The compiler reads a parameter once, and a field anew for each child.
 fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
     search: &mut Search<P, H>,
     recursion: &mut Recursion<P>,
     node: &Frame<P>,
-    state: &P::State,
     g: P::Cost,
     h: P::Cost,
     history: History,
 ) -> Result<(), Halt> {
     recursion.expand(search)?;
+    let state = node.state;
     let parent = Parent { state, g, h };
     let automaton = recursion.automaton.if_used_by(search.problem(), state);
     for (place, action) in search.problem().actions(state).into_iter().enumerate() {
@@ -79,7 +77,7 @@ fn search_below<P: Problem, H: Heuristic<P::State, P::Cost>>(
             recursion.defer(search, node, StackNode { history: Some(history), ..later })?;
         } else {
             let below = node.below(&action, child.state);
-            search_below(search, recursion, &below, child.state, child.g, h, history)?;
+            search_below(search, recursion, &below, child.g, h, history)?;
         }
     }
     Ok(())
