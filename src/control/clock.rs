@@ -35,7 +35,6 @@ impl Clock {
             started,
             deadline: time_limit.and_then(|time| started.checked_add(time)),
             unwind_time: Duration::ZERO,
-
             last_poll: started,
             expansions_per_poll: FIRST_POLL,
             last_progress: started,

@@ -73,9 +73,11 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
                     }
                     // It has beaten alpha at less depth, and has to show that at the full one.
                     child.reduction = 0;
+                    self.context.meter.step()?;
                 }
             }
             if is_expected_best || (PV && window.contains(value.score)) {
+                self.context.meter.step()?;
                 value = self.search_child::<PV>(node, child, window)?;
             }
 
@@ -286,6 +288,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
                 Some(payoff) => Score::from_payoff(payoff, node.ply + 1),
                 None => {
                     let estimate = *estimate.get_or_insert_with(|| heuristic.estimate(node.state));
+                    meter.step()?;
                     Score::from_estimate(heuristic.update(node.state, estimate, &child))
                 }
             };
@@ -405,6 +408,7 @@ impl<G: Game, H: Heuristic<G::State, i32>> Pvs<'_, G, H> {
         value: &mut Value,
     ) -> Result<bool, Halt> {
         let window = Window { alpha: Window::just_below(value.score), ..window };
+        self.context.meter.step()?;
         let again = self.search_child::<true>(parent, child, window)?;
         let is_confirmed = again.score == value.score && again.is_proven_lower();
         if !is_confirmed {

@@ -111,6 +111,30 @@ fn a_time_limit_is_met_within_one_call_that_turns_slow() {
 }
 
 #[test]
+fn no_estimate_is_asked_for_after_a_cancel() {
+    let game = &Rules::new(bushy(200));
+    for (last_call, variant) in (1..500).flat_map(|call| (0..4).map(move |it| (call, it))) {
+        let (token, calls) = (CancelToken::new(), AtomicU64::new(0));
+        let limits = &Limits::none().with_cancel(token.clone());
+        let estimate = |state: &u64| {
+            if calls.fetch_add(1, Relaxed) + 1 == last_call {
+                token.cancel();
+            }
+            game.0(*state).estimate
+        };
+        let engine = AlphaBeta::new(game, estimate);
+        let decision = match variant {
+            0 => Minimax::new(game, estimate).with_depth(50).search(&0, limits),
+            1 => engine.with_quiescence(0).search(&0, limits),
+            2 => engine.with_quiescence(2).search(&0, limits),
+            _ => engine.with_selective_search(true).with_futility_margin(3).search(&0, limits),
+        };
+        assert_eq!(decision.unwrap().stopped(), Some(StopReason::Cancelled));
+        assert_eq!(calls.load(Relaxed), last_call, "variant {variant}");
+    }
+}
+
+#[test]
 fn a_stopped_minimax_gives_the_best_move_that_it_finished() {
     let game = Rules::listed([
         Spot { estimate: 7, ..max(&[1, 2, 3]) },
