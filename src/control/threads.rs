@@ -20,6 +20,7 @@ pub(crate) struct Helpers<'a, Shared, Worker> {
 }
 
 type Spawn<S, W> = fn(Helpers<S, W>, &SharedBudget, &mut [Meter], Lead) -> Result<(), Halt>;
+type Job<'a> = Box<dyn FnOnce() -> Result<(), Halt> + Send + 'a>;
 type Lead<'a> = &'a mut dyn FnMut() -> Result<(), Halt>;
 
 /// An engine's `with_threads`. All threads read one `Shared`, and each has a `Worker` of its own.
@@ -80,17 +81,24 @@ fn spawn<Shared: Sync, Worker: Send>(
     meters: &mut [Meter],
     lead: Lead,
 ) -> Result<(), Halt> {
+    let job = |(worker, meter)| Box::new(move || help(shared, worker, meter)) as Job;
+    run_beside(lead, workers.iter_mut().zip(meters).map(job).collect(), budget)
+}
+
+/// Not generic, so that the threads' machinery is compiled once and not for each game and problem.
+fn run_beside(lead: Lead, jobs: Vec<Job>, budget: &SharedBudget) -> Result<(), Halt> {
     thread::scope(|scope| {
         let abort = AbortOnDrop(budget);
-        let start = |(worker, meter)| {
-            thread::Builder::new().spawn_scoped(scope, move || {
+        let mut running = Vec::new();
+        for job in jobs {
+            let started = thread::Builder::new().spawn_scoped(scope, move || {
                 let _abort = AbortOnDrop(budget);
-                help(shared, worker, meter)
-            })
-        };
-        // A thread that the system refuses is one helper less, and no failure.
-        let running: Vec<_> =
-            workers.iter_mut().zip(meters).map(start).map_while(Result::ok).collect();
+                job()
+            });
+            // A thread that the system refuses is one helper less, and no failure.
+            let Ok(thread) = started else { break };
+            running.push(thread);
+        }
         let own_end = lead();
         drop(abort);
         let ends = running.into_iter().map(|thread| thread.join());

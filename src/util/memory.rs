@@ -186,17 +186,24 @@ impl Memory {
     #[cold]
     fn grow<B: Buffer>(&mut self, buffer: &mut B, additional: usize) -> Result<(), OutOfMemory> {
         let old = buffer.capacity();
-        let needed = buffer.len() + additional;
-        let first = (512 / B::ITEM_BYTES.max(1)).min(16);
-        let wanted = needed.max(old * 2).max(first);
-        // An allocator may copy, so the new buffer has to fit beside the old one.
-        let room = self.available_for(wanted.saturating_mul(B::ITEM_BYTES));
-        let new = wanted.min(room / B::ITEM_BYTES.max(1));
-        if new < needed || buffer.try_reserve_exact(new - buffer.len()).is_err() {
-            return Err(OutOfMemory);
-        }
+        let new = self.grown_capacity(old, buffer.len() + additional, B::ITEM_BYTES)?;
+        buffer.try_reserve_exact(new - buffer.len()).map_err(|_| OutOfMemory)?;
         self.adopt((buffer.capacity() - old) * B::ITEM_BYTES);
         Ok(())
+    }
+
+    /// Twice the `old` capacity, or as much of that as fits, if that is what is `needed` or more.
+    fn grown_capacity(
+        &mut self,
+        old: usize,
+        needed: usize,
+        item_bytes: usize,
+    ) -> Result<usize, OutOfMemory> {
+        let first = (512 / item_bytes.max(1)).min(16);
+        let wanted = needed.max(old * 2).max(first);
+        // An allocator may copy, so the new buffer has to fit beside the old one.
+        let room = self.available_for(wanted.saturating_mul(item_bytes));
+        Some(wanted.min(room / item_bytes.max(1))).filter(|&new| new >= needed).ok_or(OutOfMemory)
     }
 }
 

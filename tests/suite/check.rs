@@ -52,11 +52,11 @@ fn heuristics() {
     assert_eq!(broken(&with([0.0, 0.0, f64::NAN, 0.0, 0.0])), [(Rule::BadNumber, 2)]);
     assert_eq!(broken(&check::heuristic(&graph, Drifting, &0, 100)), [(Rule::WrongUpdate, 1)]);
     assert_eq!(
-        broken(&check::heuristic(Graph::listed(1, &[(0, 1, -1)]), Zero, &0, 100)),
+        broken(&check::heuristic(&Graph::listed(1, &[(0, 1, -1.0)]), Zero, &0, 100)),
         [(Rule::BadNumber, 1)]
     );
 
-    let endless = check::heuristic(crate::paths::endless(), |_: &u64| 1000, &0, 50);
+    let endless = check::heuristic(&crate::paths::endless(), |_: &u64| 1000, &0, 50);
     assert_eq!(
         (broken(&endless), endless.visited(), endless.solved()),
         (vec![(Rule::NothingTested, 0)], 50, 0)
@@ -154,7 +154,7 @@ fn merged_positions() {
 #[test]
 #[should_panic(expected = "a game that is not over must have a move: after [1], `moves` is empty")]
 fn assert_ok_names_the_rule_and_the_way() {
-    check::game(Rules::listed([max(&[1]), min(&[])]), Zero, &0, Playouts::new(1)).assert_ok();
+    check::game(&Rules::listed([max(&[1]), min(&[])]), Zero, &0, Playouts::new(1)).assert_ok();
 }
 
 #[test]

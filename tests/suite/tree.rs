@@ -8,7 +8,7 @@ use spielbaum::fifteen::{self, MisplacedTiles, Puzzle};
 use spielbaum::tictactoe::{self, OpenLines, TicTacToe};
 use spielbaum::{
     Cut, Diagram, Fate, Game, LeastCost, Limits, LiteralNode, LiteralTree, Minimax, Player,
-    Recording, Relation, Zero,
+    Recording, Relation,
 };
 
 use crate::paths::{Graph, bushy};
@@ -95,11 +95,12 @@ fn every_fate_is_recorded() {
 
 #[test]
 fn the_caps_hold_and_the_picture_says_what_they_left_out() {
+    let graph = bushy();
     for (caps, shown) in
         [(ALL.with_max_nodes(10), 10), (ALL.with_max_depth(2), 7), (ALL.with_max_nodes(0), 1)]
     {
         let (report, tree) =
-            LeastCost::new(bushy(), Zero).record(&0, &NONE.with_nodes(100), caps).unwrap();
+            LeastCost::new(&graph, &graph).record(&0, &NONE.with_nodes(100), caps).unwrap();
         assert_eq!(
             (tree.nodes().len() as u64, tree.left_out()),
             (shown, report.stats().generated() + 1 - shown)

@@ -24,6 +24,12 @@ struct Offer<Action> {
     action: Action,
 }
 
+impl<Action> Offer<Action> {
+    fn best_last(&self) -> Reverse<i64> {
+        Reverse(self.rank)
+    }
+}
+
 pub struct Pass<P: Problem> {
     /// The nodes to expand, whose states are in `layer`.
     beam: Vec<OpenNode<P::Cost>>,
@@ -143,12 +149,12 @@ impl<P: Problem> Pass<P> {
             } else if first > 0 && round < SELECTIONS {
                 if shortlist > first {
                     shortlist = first.saturating_sub(room);
-                    self.offers.select_nth_unstable_by_key(shortlist, |offer| Reverse(offer.rank));
+                    self.offers.select_nth_unstable_by_key(shortlist, Offer::best_last);
                 }
                 self.offers[shortlist..]
-                    .select_nth_unstable_by_key(first - shortlist, |offer| Reverse(offer.rank));
+                    .select_nth_unstable_by_key(first - shortlist, Offer::best_last);
             } else if round == SELECTIONS {
-                self.offers.sort_unstable_by_key(|offer| Reverse(offer.rank));
+                self.offers.sort_unstable_by_key(Offer::best_last);
             }
             while self.offers.len() > first
                 && let Some(Offer { parent, action, .. }) = self.offers.pop()

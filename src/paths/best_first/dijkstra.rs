@@ -91,7 +91,7 @@ impl<P: Problem> Dijkstra<P> {
             let listener = Listener::new(&mut progress);
             let mut search = Search::new(&model, Meter::new(limits), bounds, listener);
             let mut roots = Roots::new();
-            search.begin(&config, &starts, |root, h| roots.add(root, h))?;
+            search.begin(&config, &starts, &mut |root, h| roots.add(root, h))?;
             let end = nodes
                 .open_roots(&mut search, &roots)
                 .and_then(|()| a_star(&mut search, &mut nodes, &mut ()));

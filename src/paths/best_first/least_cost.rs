@@ -267,7 +267,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
             let mut roots = if let Some(starts) = starts {
                 *stopped = None;
                 let mut roots = Roots::new();
-                search.begin(config, starts, |root, h| roots.add(root, h))?;
+                search.begin(config, starts, &mut |root, h| roots.add(root, h))?;
                 if search.bounds.is_solved() {
                     return search.report(Ok(()), false);
                 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::lazy_children::lazy_branch_and_bound;
 use super::move_pruning::Automaton;
 use super::stack::{Stack, StackNode};
-use super::worker::Worker;
+use super::worker::{Pass, Worker};
 use super::workers::{Team, Workers, worker_builders};
 use crate::control::{Error, Halt, Limits, Listener, Progress};
 use crate::model::{Heuristic, Problem};
@@ -51,12 +51,11 @@ fn branch_and_bound<P: Problem, H: Heuristic<P::State, P::Cost>>(
 
 /// A whole call: one pass, with no threshold and no move pruning.
 fn one_pass<P: Problem, H: Heuristic<P::State, P::Cost>>(
-    &mut is_lazy: &mut bool,
+    lazy: &mut Option<Pass<P, H>>,
     search: &mut Search<P, H>,
     mut team: Team<P, H>,
 ) -> Result<(), Halt> {
-    let pass = if is_lazy { lazy_branch_and_bound } else { branch_and_bound };
-    team.run(pass, &Automaton::default(), search)
+    team.run(lazy.unwrap_or(branch_and_bound), &Automaton::default(), search)
 }
 
 /// Depth-first branch-and-bound: a first solution at once and better ones after, in memory linear
@@ -89,7 +88,8 @@ pub struct DepthFirst<P: Problem, H> {
     model: Model<P, H>,
     config: Config<P>,
     workers: Workers<P, H>,
-    is_lazy: bool,
+    /// Set by the builder, so that only its callers wait for that loop to be compiled.
+    lazy: Option<Pass<P, H>>,
 }
 
 impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
@@ -99,7 +99,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
             model: Model { problem, heuristic },
             config: Config::default(),
             workers: Workers::new(),
-            is_lazy: false,
+            lazy: None,
         }
     }
 
@@ -124,16 +124,16 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
         limits: &Limits,
         mut progress: impl FnMut(&Progress<ReportOf<P>>),
     ) -> Result<ReportOf<P>, Error> {
-        let Self { model, config, workers, is_lazy } = self;
+        let Self { model, config, workers, lazy } = self;
         Search::run(model, config, start, limits, Listener::new(&mut progress), |search, h| {
-            one_pass(is_lazy, search, workers.begin_call(start, h, None))
+            one_pass(lazy, search, workers.begin_call(start, h, None))
         })
     }
 
     option_builders!();
     worker_builders!();
     #[cfg(feature = "mpi")]
-    super::cluster::solve_on!(DepthFirst, one_pass, is_lazy);
+    super::cluster::solve_on!(DepthFirst, one_pass, lazy);
 
     fn will_change(&mut self, _: Change) {}
 
@@ -152,7 +152,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> DepthFirst<P, H> {
     /// ```
     #[must_use]
     pub fn with_lazy_children(self, is_lazy: bool) -> Self {
-        Self { is_lazy, ..self }
+        Self { lazy: is_lazy.then_some(lazy_branch_and_bound), ..self }
     }
 
     /// Remembers the states that it has expanded, in about `bytes` at most, and skips one that it
@@ -171,7 +171,7 @@ impl<P: Problem, H> fmt::Debug for DepthFirst<P, H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("DepthFirst").field("options", &self.config.options))
             .field("table_size", &self.workers.table_size)
-            .field("is_lazy", &self.is_lazy)
+            .field("is_lazy", &self.lazy.is_some())
             .field("threads", &self.workers.threads.count())
             .finish_non_exhaustive()
     }

@@ -63,12 +63,24 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
         model.with_stack_room(|| {
             let bounds = Bounds::new(config.options);
             let mut search = Self::new(model, Meter::new(limits), bounds, listener);
-            let mut h = None;
-            search.begin(config, std::slice::from_ref(start), |_, estimate| h = Some(estimate))?;
-            let h = h.filter(|_| !search.bounds.is_solved());
+            let h = search.begin_at(config, start)?.filter(|_| !search.bounds.is_solved());
             let end = h.map_or(Ok(()), |h| algorithm(&mut search, h));
             search.report(end, false)
         })
+    }
+
+    /// [`begin`](Self::begin) at one start. It gives the estimate, if that needs expanding.
+    pub fn begin_at(
+        &mut self,
+        config: &Config<P>,
+        start: &P::State,
+    ) -> Result<Option<P::Cost>, Error>
+    where
+        H: Heuristic<P::State, P::Cost>,
+    {
+        let mut h = None;
+        self.begin(config, std::slice::from_ref(start), &mut |_, estimate| h = Some(estimate))?;
+        Ok(h)
     }
 
     /// Begins a call by settling all that needs no expansion, and so no budget. `on_root` gets each
@@ -77,7 +89,7 @@ impl<'a, P: Problem, H> Search<'a, P, H> {
         &mut self,
         config: &Config<P>,
         starts: &[P::State],
-        mut on_root: impl FnMut(&P::State, P::Cost),
+        on_root: &mut dyn FnMut(&P::State, P::Cost),
     ) -> Result<(), Error>
     where
         H: Heuristic<P::State, P::Cost>,

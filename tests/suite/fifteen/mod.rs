@@ -120,6 +120,9 @@ fn the_named_goals() {
     assert_eq!(format!("{:#}", Board::blank_first(Shape::new(3, 2).unwrap())), "0 1 2/3 4 5");
 }
 
+/// One type for all heuristics, so that each engine is compiled once.
+type Estimate<'a> = &'a (dyn Heuristic<Board, u32> + Sync);
+
 #[test]
 fn small_boards_on_every_engine() {
     for (start, goal, moves) in [
@@ -133,7 +136,8 @@ fn small_boards_on_every_engine() {
     ] {
         let (start, none) = (board(start), Limits::none());
         let goal = goal.map_or(Board::blank_last(start.shape()), board);
-        let (puzzle, estimate) = (Puzzle::new(goal), LinearConflict::new(goal));
+        let puzzle = Puzzle::new(goal);
+        let estimate: Estimate = &LinearConflict::new(goal);
         for report in [
             LeastCost::new(puzzle, estimate).solve(&start, &none),
             IdaStar::new(puzzle, estimate).solve(&start, &none),
@@ -157,7 +161,7 @@ fn parity_needs_no_search() {
         "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3",
         "123456780",
     ] {
-        let report = IdaStar::new(Puzzle::default(), Manhattan::new(Board::default()))
+        let report = IdaStar::new(Puzzle::default(), &Manhattan::new(Board::default()) as Estimate)
             .solve(&board(text), &Limits::none())
             .unwrap();
         assert_eq!((report.status(), report.stats().expanded()), (Status::Unsolvable, 0));
@@ -169,13 +173,14 @@ fn parity_needs_no_search() {
 fn node_counts_are_pinned() {
     let (start, goal, none) =
         (board("15 14 1 6/9 11 4 12/0 10 7 3/13 8 5 2"), Board::default(), Limits::none());
-    let (puzzle, tables) = (Puzzle::new(goal), PatternDatabase::new(goal));
+    let puzzle = Puzzle::new(goal);
+    let tables: Estimate = &PatternDatabase::new(goal);
     let counts = [
-        IdaStar::new(puzzle, tables.clone()).solve(&start, &none),
-        LeastCost::new(puzzle, tables.clone()).solve(&start, &none),
-        Beam::new(puzzle, tables.clone()).solve(&start, &none),
+        IdaStar::new(puzzle, tables).solve(&start, &none),
+        LeastCost::new(puzzle, tables).solve(&start, &none),
+        Beam::new(puzzle, tables).solve(&start, &none),
         DepthFirst::new(puzzle, tables).with_ceiling(54).solve(&start, &none),
-        IdaStar::new(puzzle, LinearConflict::new(goal)).solve(&start, &none),
+        IdaStar::new(puzzle, &LinearConflict::new(goal) as Estimate).solve(&start, &none),
     ]
     .map(|report| report.map(|report| (report.lower_bound(), report.stats().generated())).unwrap());
     assert_eq!(
@@ -204,8 +209,9 @@ fn the_eight_puzzle_has_the_published_depths() {
 #[ignore = "needs SPIELBAUM_DATA"]
 fn korfs_hundred() {
     let goal = Board::blank_first(Shape::default());
-    let (mut engine, mut generated) =
-        (IdaStar::new(Puzzle::new(goal), PatternDatabase::new(goal)), 0);
+    let tables: Estimate = &PatternDatabase::new(goal);
+    let mut engine = IdaStar::new(Puzzle::new(goal), tables);
+    let mut generated = 0;
     let boards = Board::parse_many(std::fs::read(crate::data_path("fifteen/korf100.txt")).unwrap());
     assert_eq!(boards.len(), 100);
     for (start, answer) in

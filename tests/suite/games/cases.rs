@@ -217,7 +217,7 @@ impl Game for Bulky {
 }
 
 #[test]
-#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
+#[cfg(not(target_family = "wasm"))]
 fn large_positions_do_not_overflow_a_small_stack() {
     let search = || {
         let start = Box::new([0; 30_000]);

@@ -14,7 +14,7 @@ use spielbaum::{
 };
 
 use super::oracle::{FOR_EVER, Links, games};
-use super::{ENGINES, Rules, Spot, dice, end, max, min};
+use super::{ENGINES, Estimate, Rules, Spot, dice, end, max, min};
 use crate::paths::scramble;
 use crate::seeded;
 
@@ -90,7 +90,7 @@ proptest! {
         table in prop_oneof![Just(0), Just(1 << 20)],
     ) {
         let (game, mut truth) = (Rules::listed(spots.clone()), Definition(&spots, HashMap::new()));
-        let estimate = |&state: &u64| f64::from(game.estimate()(&state)) / 3.0;
+        let estimate: Estimate<f64> = &|state: &u64| f64::from(game.estimate().estimate(state)) / 3.0;
         let mut engine = Expectimax::new(&game, estimate).with_table_size(table);
         for (state, depth, nodes) in calls {
             engine.set_depth(Some(depth));
@@ -140,7 +140,7 @@ fn a_range_lets_a_chance_position_be_cut() {
                 _ => end(1),
             }
         });
-        Expectimax::new(game, Zero).with_depth(3).search(&0, &NONE).unwrap().to_string()
+        Expectimax::new(&game, Zero).with_depth(3).search(&0, &NONE).unwrap().to_string()
     };
     assert_eq!([searched(-1..=1), searched(-9..=9)], ["+0.000, exact", "+0.000 at depth 3"]);
 }
@@ -154,10 +154,11 @@ fn a_win_is_not_put_off_and_depth_overflows_no_stack() {
         Some(&1)
     );
     let hopeful = Rules::listed([Spot { range: -1..=1, ..max(&[0, 1]) }, end(1)]);
-    let found = Expectimax::new(hopeful, |_: &u64| 5.0).search(&0, &NONE).unwrap();
+    let found =
+        Expectimax::new(&hopeful, &(|_: &u64| 5.0) as Estimate<f64>).search(&0, &NONE).unwrap();
     assert!(found.best_move() == Some(&1) && found.is_exact());
     let line = Rules::new(|state| if state == 50_000 { end(3) } else { dice(&[(state + 1, 0.1)]) });
-    let found = Expectimax::new(line, Zero).search(&0, &NONE).unwrap();
+    let found = Expectimax::new(&line, Zero).search(&0, &NONE).unwrap();
     assert!(found.to_string() == "+3.000, exact" && found.stats().expanded() < 1_000_000);
 }
 
@@ -184,7 +185,7 @@ fn bad_odds_are_an_error_that_says_so() {
         );
     }
     let game = Rules::listed([max(&[0])]);
-    let nan = |_: &u64| f64::NAN;
+    let nan: Estimate<f64> = &|_: &u64| f64::NAN;
     assert_eq!(Expectimax::new(&game, nan).search(&0, &NONE).err(), Some(Error::NanEstimate));
     assert_eq!(Mcts::with_heuristic(&game, nan).search(&0, &NONE).err(), Some(Error::NanEstimate));
 }
@@ -212,8 +213,8 @@ fn the_other_engines_refuse_chance_at_any_depth_and_name_those_that_take_it() {
         errors.push(game(plies).alpha_beta().analyse(&0, &NONE).unwrap_err());
         errors
             .push(Minimax::new(game(plies), Zero).record(&0, &NONE, Recording::new()).unwrap_err());
-        errors.push(Solver::new(game(plies)).solve(&0, &NONE).unwrap_err());
-        errors.push(Solver::new(game(plies)).analyse(&0, &NONE).unwrap_err());
+        errors.push(Solver::new(&game(plies)).solve(&0, &NONE).unwrap_err());
+        errors.push(Solver::new(&game(plies)).analyse(&0, &NONE).unwrap_err());
         assert!(errors.iter().all(|error| *error == Error::ChancePosition), "{errors:?}");
     }
     assert!(Error::ChancePosition.to_string().contains("`Expectimax` or `Mcts`"));

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use spielbaum::{AlphaBeta, CancelToken, Limits, Minimax, Player, Solver, StopReason};
 
-use super::{ENGINES, Engine, Rules, Spot, end, max, min, turn};
+use super::{ENGINES, Engine, Estimate, Rules, Spot, end, max, min, turn};
 use crate::paths::limits::TurnsSlow;
 use crate::paths::scramble;
 
@@ -67,7 +67,7 @@ fn there_is_a_legal_move_on_a_budget_of_zero() {
 #[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn an_estimate_slower_than_the_whole_budget_is_asked_once() {
     let (game, calls) = (Rules::new(bushy(200)), AtomicU64::new(0));
-    let slow = |_: &u64| {
+    let slow: Estimate = &|_: &u64| {
         thread::sleep(Duration::from_millis(30));
         calls.fetch_add(1, Relaxed) as i32
     };
@@ -96,7 +96,7 @@ fn a_time_limit_is_met_within_one_call_that_turns_slow() {
     let (game, limits) = (&Rules::new(bushy(200)), &Limits::none().with_time(TurnsSlow::LIMIT));
     let run = |threads: usize| {
         let calls = TurnsSlow::default();
-        let slow = |_: &u64| {
+        let slow: Estimate = &|_: &u64| {
             calls.call();
             0
         };
@@ -116,7 +116,7 @@ fn no_estimate_is_asked_for_after_a_cancel() {
     for (last_call, variant) in (1..500).flat_map(|call| (0..4).map(move |it| (call, it))) {
         let (token, calls) = (CancelToken::new(), AtomicU64::new(0));
         let limits = &Limits::none().with_cancel(token.clone());
-        let estimate = |state: &u64| {
+        let estimate: Estimate = &|state: &u64| {
             if calls.fetch_add(1, Relaxed) + 1 == last_call {
                 token.cancel();
             }

@@ -9,7 +9,7 @@ use spielbaum::{CancelToken, Error, Game, Limits, Mcts, Player, Recording, StopR
 
 use super::chance::{Definition, games_of_chance, is_near};
 use super::oracle::{FOR_EVER, Links};
-use super::{Rules, Spot, dice, end, max, min};
+use super::{Estimate, Rules, Spot, dice, end, max, min};
 use crate::paths::scramble;
 use crate::seeded;
 
@@ -51,7 +51,7 @@ proptest! {
     fn nothing_worse_than_a_win_in_one_is_played(mut spots in games_of_chance(Links::Forward, 6, 4), nodes in 0..40_u64, margin in 1..3) {
         spots.iter_mut().for_each(|spot| spot.range = i32::MIN..=i32::MAX);
         spots.extend([end(margin), min(&[0]), max(&[26, 25])]);
-        let found = Mcts::new(Rules::listed(spots.clone())).search(&27, &NONE.with_nodes(nodes)).unwrap();
+        let found = Mcts::new(&Rules::listed(spots.clone())).search(&27, &NONE.with_nodes(nodes)).unwrap();
         prop_assert!(Definition(&spots, HashMap::new()).value(*found.best_move().unwrap(), FOR_EVER) > f64::from(margin) - 1e-9);
     }
 }
@@ -76,7 +76,7 @@ fn means_lead_to_the_best_move_on_any_scale_and_with_a_full_tree() {
     for (scale, bytes, threads) in
         [(1, usize::MAX, 1), (1_000_000, usize::MAX, 1), (1, 3000, 1), (7, usize::MAX, 2)]
     {
-        let found = Mcts::new(bags(scale))
+        let found = Mcts::new(&bags(scale))
             .with_threads(threads)
             .search(&0, &NONE.with_nodes(4000).with_memory(bytes))
             .unwrap();
@@ -122,13 +122,12 @@ fn a_seed_repeats_and_the_subtree_is_kept() {
 
 #[test]
 fn playouts_that_do_not_end_are_cut_off_and_a_search_that_cannot_end_asks_for_a_limit() {
-    let endless = || {
-        Rules::new(|state| Spot {
-            to_move: [Player::Max, Player::Min][state as usize % 2],
-            ..max(&[1, 2].map(|branch| scramble(state ^ branch)))
-        })
-    };
-    let mut engine = Mcts::with_heuristic(endless(), |_: &u64| 0.25).with_playout_plies(5);
+    let endless = Rules::new(|state| Spot {
+        to_move: [Player::Max, Player::Min][state as usize % 2],
+        ..max(&[1, 2].map(|branch| scramble(state ^ branch)))
+    });
+    let estimate: Estimate<f64> = &|_: &u64| 0.25;
+    let mut engine = Mcts::with_heuristic(&endless, estimate).with_playout_plies(5);
     let found = engine.search(&0, &NONE.with_nodes(100)).unwrap();
     assert_eq!((found.value(), found.stopped()), (0.25, Some(StopReason::Nodes)));
     assert_eq!(engine.search(&0, &NONE.with_memory(100_000)).err(), Some(Error::NeedsLimit));
@@ -152,28 +151,27 @@ fn playouts_that_do_not_end_are_cut_off_and_a_search_that_cannot_end_asks_for_a_
 #[test]
 fn weights_guide_the_playouts() {
     // Each of forty steps may be a fall, which a playout with no guide cannot escape.
-    let game = || {
-        Rules::new(|state| match state {
-            40 => end(1),
-            99 => end(-1),
-            _ => max(&[99, state + 1]),
-        })
+    let game = Rules::new(|state| match state {
+        40 => end(1),
+        99 => end(-1),
+        _ => max(&[99, state + 1]),
+    });
+    let value = |mut engine: Mcts<&Rules>| {
+        engine.search(&0, &NONE.with_nodes(5)).map(|found| found.value())
     };
-    let value =
-        |mut engine: Mcts<Rules>| engine.search(&0, &NONE.with_nodes(5)).map(|found| found.value());
-    assert_eq!(value(Mcts::new(game())), Ok(-1.0));
+    assert_eq!(value(Mcts::new(&game)), Ok(-1.0));
     assert_eq!(
-        value(Mcts::new(game()).with_playout_weights(|_, _, &next| f64::from(next != 99))),
+        value(Mcts::new(&game).with_playout_weights(|_, _, &next| f64::from(next != 99))),
         Ok(1.0)
     );
     assert!(
-        value(Mcts::new(game()).with_playout_weights(|_, _, _| 0.0))
+        value(Mcts::new(&game).with_playout_weights(|_, _, _| 0.0))
             .unwrap_err()
             .to_string()
             .contains("with_playout_weights")
     );
     assert!(
-        value(Mcts::new(game()).with_exploration(f64::NAN))
+        value(Mcts::new(&game).with_exploration(f64::NAN))
             .unwrap_err()
             .to_string()
             .contains("with_exploration")
@@ -184,18 +182,19 @@ fn weights_guide_the_playouts() {
 fn the_move_is_the_proved_one_and_not_one_that_looks_as_good() {
     let game =
         Rules::listed([Spot { range: -5..=-1, ..max(&[1, 2]) }, min(&[3]), end(-1), end(-5)]);
-    assert_eq!(Mcts::new(game).search(&0, &NONE).unwrap().best_move(), Some(&2));
+    assert_eq!(Mcts::new(&game).search(&0, &NONE).unwrap().best_move(), Some(&2));
 
     let game = Rules::listed([max(&[1, 2]), min(&[3]), end(1), end(-1)]);
-    let mut hopeful =
-        Mcts::with_heuristic(game, |_: &u64| 5.0).with_playout_plies(0).with_rave(true);
+    let estimate: Estimate<f64> = &|_: &u64| 5.0;
+    let mut hopeful = Mcts::with_heuristic(&game, estimate).with_playout_plies(0).with_rave(true);
     let found = hopeful.search(&0, &NONE.with_nodes(1).with_memory(16 << 10)).unwrap();
     assert_eq!((found.best_move(), found.stats().expanded()), (Some(&2), 1));
 }
 
 #[test]
 fn a_full_tree_keeps_what_fits_of_its_subtree() {
-    let mut engine = Mcts::new(bags(1)).with_tree_size(10_000);
+    let game = bags(1);
+    let mut engine = Mcts::new(&game).with_tree_size(10_000);
     let before = engine.search(&0, &NONE.with_nodes(3000)).unwrap().moves()[1].visits();
     let kept = engine.search(&7, &NONE.with_nodes(0)).unwrap();
     assert!(kept.moves().iter().map(|mv| mv.visits()).sum::<u64>() > before * 9 / 10);

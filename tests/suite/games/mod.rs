@@ -21,7 +21,7 @@ mod stack;
 
 use std::ops::RangeInclusive;
 
-use spielbaum::{AlphaBeta, Decision, Error, Game, Limits, Minimax, Player};
+use spielbaum::{AlphaBeta, Decision, Error, Game, Heuristic, Limits, Minimax, Player};
 
 /// What there is to know of one position.
 #[derive(Clone, Debug)]
@@ -107,16 +107,24 @@ impl Rules {
         })
     }
 
-    pub fn estimate(&self) -> impl Fn(&u64) -> i32 + Sync + Clone {
-        |&state| {
-            let spot = self.0(state);
-            assert!(spot.payoff.is_none(), "a finished game was estimated");
-            spot.estimate
-        }
+    pub fn estimate(&self) -> Estimate<'_> {
+        self
     }
 
-    pub fn alpha_beta(&self) -> AlphaBeta<&Self, impl Fn(&u64) -> i32 + Sync + Clone> {
+    pub fn alpha_beta(&self) -> AlphaBeta<&Self, Estimate<'_>> {
         AlphaBeta::new(self, self.estimate())
+    }
+}
+
+/// Each new pair of game and heuristic types takes seconds to compile. So the tests search a
+/// `&Rules` with one of these wherever the types are not what they test.
+pub type Estimate<'a, Value = i32> = &'a (dyn Heuristic<u64, Value> + Sync);
+
+impl Heuristic<u64, i32> for Rules {
+    fn estimate(&self, &state: &u64) -> i32 {
+        let spot = self.0(state);
+        assert!(spot.payoff.is_none(), "a finished game was estimated");
+        spot.estimate
     }
 }
 

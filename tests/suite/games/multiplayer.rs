@@ -8,6 +8,7 @@ mod cards;
 mod rules;
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use proptest::prelude::*;
 use rules::{Deal, Hearts};
@@ -22,13 +23,13 @@ use crate::seeded;
 const NONE: Limits = Limits::none();
 
 /// A game given by closures. A position is a secret and the moves so far, a digit for each.
-#[derive(Clone, Copy)]
-struct Table<Mover, Payoff> {
+#[derive(Clone)]
+struct Table {
     players: usize,
     plies: u32,
     moves: u64,
-    mover: Mover,
-    payoff: Payoff,
+    mover: Arc<dyn Fn(u64) -> usize + Send + Sync>,
+    payoff: Arc<dyn Fn(Position, usize) -> i32 + Send + Sync>,
     /// Who sees the secret, a bit for each player; and whose redeal keeps it.
     viewers: u8,
     keepers: u8,
@@ -37,18 +38,25 @@ struct Table<Mover, Payoff> {
 type Position = (u64, u64);
 const START: u64 = 1;
 
-fn table<Mover: Fn(u64) -> usize, Payoff: Fn(Position, usize) -> i32>(
+fn table(
     players: usize,
     plies: u32,
-    mover: Mover,
-    payoff: Payoff,
-) -> Table<Mover, Payoff> {
-    Table { players, plies, moves: 2, mover, payoff, viewers: 0xff, keepers: 0xff }
+    mover: impl Fn(u64) -> usize + Send + Sync + 'static,
+    payoff: impl Fn(Position, usize) -> i32 + Send + Sync + 'static,
+) -> Table {
+    let mover = Arc::new(mover);
+    Table {
+        players,
+        plies,
+        moves: 2,
+        mover,
+        payoff: Arc::new(payoff),
+        viewers: 0xff,
+        keepers: 0xff,
+    }
 }
 
-impl<Mover: Fn(u64) -> usize, Payoff: Fn(Position, usize) -> i32> MultiplayerGame
-    for Table<Mover, Payoff>
-{
+impl MultiplayerGame for Table {
     type State = Position;
     type Move = u64;
 
@@ -119,22 +127,19 @@ proptest! {
             offset + scale * ranks[(moves / 100 % 10 * 4 + moves / 10 % 10 * 2 + moves % 10) as usize]
         };
         let game = table(3, 3, move |moves| (scramble(seed ^ moves) % 3) as usize, payoff);
-        let found = MultiplayerMcts::new(game).with_seed(seed).with_threads(threads).search(&(0, START), &NONE.with_nodes(20_000)).unwrap();
+        let found = MultiplayerMcts::new(&game).with_seed(seed).with_threads(threads).search(&(0, START), &NONE.with_nodes(20_000)).unwrap();
         let end = best_end(&game, (0, START), None);
         prop_assert_eq!(found.best_move(), Some(&(end.1 / 100 % 10)));
         prop_assert!((found.value() - f64::from(payoff(end, game.to_move(&(0, START))))).abs() < 0.5 * f64::from(scale) && !found.is_exact());
         for lone in 0..3 {
-            let sure = Solver::new(Paranoid::new(game, lone)).solve(&(0, START), &NONE).unwrap().payoff();
+            let sure = Solver::new(Paranoid::new(&game, lone)).solve(&(0, START), &NONE).unwrap().payoff();
             prop_assert_eq!(sure, Some(payoff(best_end(&game, (0, START), Some(lone)), lone)));
         }
     }
 }
 
 /// Player 0 takes a sure pay-off, or lets `guesser` guess a secret that only player 1 sees.
-fn guessing(
-    guesser: usize,
-    sure: i32,
-) -> impl MultiplayerGame<State = Position, Move = u64> + Copy {
+fn guessing(guesser: usize, sure: i32) -> Table {
     let payoff = move |(secret, moves): Position, player: usize| {
         let for_guesser = if moves % 10 == secret { 10 } else { -10 };
         match (moves / 10 % 10, player) {
@@ -155,7 +160,7 @@ fn guessing(
 fn it_never_peeks_counts_on_no_later_knowledge_and_fears_what_others_see() {
     for (guesser, sure, best) in [(0, 4, 0), (0, -4, 1), (1, -4, 0)] {
         let search = |secret| {
-            MultiplayerMcts::new(guessing(guesser, sure))
+            MultiplayerMcts::new(&guessing(guesser, sure))
                 .with_seed(5)
                 .search(&(secret, START), &NONE.with_nodes(3000))
                 .unwrap()
@@ -173,11 +178,11 @@ fn a_reused_engine_is_as_good_as_a_fresh_one() {
         |moves| moves.ilog10() as usize % 3,
         |(secret, moves), player| (scramble(moves ^ (player as u64) << 40) % 9 * secret) as i32,
     );
-    let mut reused = MultiplayerMcts::new(game);
+    let mut reused = MultiplayerMcts::new(&game);
     assert!(reused.search(&(1000, START), &NONE.with_nodes(20_000)).is_ok());
     let late = (1, 10_000_000);
     let found = reused.search(&late, &NONE.with_nodes(3000)).unwrap();
-    let fresh = MultiplayerMcts::new(game).search(&late, &NONE.with_nodes(3000)).unwrap();
+    let fresh = MultiplayerMcts::new(&game).search(&late, &NONE.with_nodes(3000)).unwrap();
     assert!(
         found.best_move() == fresh.best_move()
             && (found.value() - fresh.value()).abs() < 0.3
@@ -187,7 +192,8 @@ fn a_reused_engine_is_as_good_as_a_fresh_one() {
 
 #[test]
 fn limits_hold_also_where_the_game_never_ends_and_its_view_comes_round() {
-    let mut engine = MultiplayerMcts::new(table(3, u32::MAX, |_| 1, |_, _| 0));
+    let game = table(3, u32::MAX, |_| 1, |_, _| 0);
+    let mut engine = MultiplayerMcts::new(&game);
     for (limits, reason) in [
         (NONE.with_nodes(0), StopReason::Nodes),
         (NONE.with_nodes(50), StopReason::Nodes),
@@ -198,7 +204,7 @@ fn limits_hold_also_where_the_game_never_ends_and_its_view_comes_round() {
         assert!(found.best_move().is_some() && found.stopped() == Some(reason), "{found:?}");
     }
     assert_eq!(engine.search(&(0, START), &NONE).err(), Some(Error::NeedsLimit));
-    let (_, tree) = MultiplayerMcts::new(guessing(1, 0))
+    let (_, tree) = MultiplayerMcts::new(&guessing(1, 0))
         .record(&(0, START), &NONE.with_nodes(99), Recording::new())
         .unwrap();
     assert!(tree.root().note().player() == Some(0) && tree.nodes().len() > 3);
@@ -208,23 +214,23 @@ fn limits_hold_also_where_the_game_never_ends_and_its_view_comes_round() {
 fn mistakes_are_errors_and_the_check_finds_them() {
     let sound = table(2, 2, |_| 0, |_, _| 0);
     for (game, words, rule) in [
-        (Table { players: 0, ..sound }, "count the players from 0", Rule::NoSuchPlayer),
-        (Table { moves: 0, ..sound }, "no moves", Rule::NoMoves),
-        (Table { keepers: 0, ..sound }, "`redeal` changed their `view`", Rule::LeakingView),
+        (Table { players: 0, ..sound.clone() }, "count the players from 0", Rule::NoSuchPlayer),
+        (Table { moves: 0, ..sound.clone() }, "no moves", Rule::NoMoves),
+        (Table { keepers: 0, ..sound.clone() }, "`redeal` changed their `view`", Rule::LeakingView),
     ] {
-        let error = MultiplayerMcts::new(game)
+        let error = MultiplayerMcts::new(&game)
             .search(&(0, START), &NONE.with_nodes(50))
             .unwrap_err()
             .to_string();
         assert!(error.contains(words), "{error}");
         assert_eq!(
-            check::multiplayer_game(game, &(0, START), Playouts::new(9)).failures()[0].rule(),
+            check::multiplayer_game(&game, &(0, START), Playouts::new(9)).failures()[0].rule(),
             rule
         );
     }
-    check::multiplayer_game(guessing(1, 0), &(0, START), Playouts::new(9)).assert_ok();
+    check::multiplayer_game(&guessing(1, 0), &(0, START), Playouts::new(9)).assert_ok();
     assert!(
-        Solver::new(Paranoid::new(sound, 2))
+        Solver::new(Paranoid::new(&sound, 2))
             .solve(&(0, START), &NONE)
             .unwrap_err()
             .to_string()
@@ -286,7 +292,7 @@ fn the_check_finds_each_way_to_cheat_at_cards() {
         (Careless(all_hands, |_| [0; 4]), Rule::WrongRedeal),
         (Careless(|deal, _| *deal, |_| [0; 4]), Rule::NothingRedealt),
     ] {
-        let findings = check::multiplayer_game(game, &start, Playouts::new(5));
+        let findings = check::multiplayer_game(&game, &start, Playouts::new(5));
         assert_eq!(
             Vec::from_iter(findings.failures().iter().map(|failure| failure.rule())),
             [rule]
@@ -316,7 +322,7 @@ fn a_redeal_of_hearts_respects_the_suits_that_a_player_lacks() {
 }
 
 #[test]
-#[cfg_attr(target_family = "wasm", ignore = "slow there")]
+#[cfg(not(target_family = "wasm"))]
 fn at_hearts_it_takes_few_points_from_three_random_players() {
     let mut rng = SeededRng::new(3);
     let mut engine = MultiplayerMcts::new(Hearts);
@@ -350,7 +356,7 @@ fn a_match_rotates_the_seats_and_its_interval_holds_the_truth() {
     let mut rng = SeededRng::new(1);
     let mut play = |deals: Vec<Position>| {
         let games =
-            MultiplayerMatch::new(game, deals).with_bot("low", |_| 0).with_bot("high", |_| 1);
+            MultiplayerMatch::new(&game, deals).with_bot("low", |_| 0).with_bot("high", |_| 1);
         games.with_bot("coin", |_| rng.below(2) as u64).play().unwrap()
     };
     let all = Vec::from_iter((0..400).map(|_| play(vec![(0, START); 60])));
@@ -360,7 +366,7 @@ fn a_match_rotates_the_seats_and_its_interval_holds_the_truth() {
     assert!((365..395).contains(&held), "{held}");
 
     let fixed =
-        || MultiplayerMatch::new(game, [(0, START); 50]).with_bot("a", |_| 0).with_bot("b", |_| 0);
+        || MultiplayerMatch::new(&game, [(0, START); 50]).with_bot("a", |_| 0).with_bot("b", |_| 0);
     assert!(
         fixed().with_bot("c", |_| 0).play().unwrap().bots()[0].interval().contains(&1e9),
         "one game, fifty times"

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use spielbaum::{AlphaBeta, Error, Heuristic, Limits, Strength};
 
 use super::oracle::{Links, Rank, choose, ended, games, rank_of};
-use super::{Rules, Spot, end, max, min};
+use super::{Estimate, Rules, Spot, end, max, min};
 use crate::seeded;
 
 /// The definition of a score, with quiescence and repetition.
@@ -62,7 +62,9 @@ impl Heuristic<u64, i32> for Incremental<'_> {
 fn a_heuristics_own_update_gives_the_same_scores() {
     let updates = AtomicU64::new(0);
     proptest!(seeded(600), |(spots in games(Links::NextLayer, 8, 4), depth in 1..7_u32, quiescence in 0..3_u32, threads in 1..3_usize)| {
-        let engine = AlphaBeta::new(Rules::listed(spots.clone()), Incremental(&spots, &updates));
+        let game = Rules::listed(spots.clone());
+        let estimate: Estimate = &Incremental(&spots, &updates);
+        let engine = AlphaBeta::new(&game, estimate);
         let mut engine = engine.with_depth(depth).with_quiescence(quiescence).with_threads(threads);
         let truth = Definition { spots: &spots, depth, quiescence, played: 0 }.rank(&mut vec![0]);
         prop_assert_eq!(rank_of(engine.search(&0, &Limits::none()).unwrap().score()), truth);

@@ -14,7 +14,8 @@ use crate::seeded;
 
 const NONE: Limits = Limits::none();
 
-type Leaves = [PuctLeaf<u64, u64>];
+pub type Leaves = [PuctLeaf<u64, u64>];
+pub type Network<'a> = &'a dyn Fn(&mut Leaves);
 
 proptest! {
     #![proptest_config(seeded(400))]
@@ -29,7 +30,7 @@ proptest! {
     ) {
         let game = Rules::listed(spots.clone());
         let mut truth = Definition(&spots, HashMap::new());
-        let network = |leaves: &mut Leaves| {
+        let network: Network = &|leaves: &mut Leaves| {
             assert!((1..=batch).contains(&leaves.len()));
             assert_eq!(leaves.iter().map(|leaf| *leaf.state()).collect::<HashSet<_>>().len(), leaves.len());
             for leaf in leaves {
@@ -75,14 +76,14 @@ fn values_lead_to_the_best_move_at_any_scale_and_offset_with_extra_turns() {
         [(0.1, 0.0, 1), (1000.0, 0.0, 8), (1.0, -500.0, 8), (1.0, 500.0, 1)]
     {
         for (player, best) in [(Player::Max, 2), (Player::Min, 3)] {
-            let network = |leaves: &mut Leaves| {
+            let network: Network = &|leaves: &mut Leaves| {
                 leaves.iter_mut().for_each(|leaf| {
                     leaf.set_value(
                         offset + scale * [0.0, 0.0, 1.0, -1.0][*leaf.state() as usize % 4],
                     )
                 })
             };
-            let found = Puct::new(endless(player), network)
+            let found = Puct::new(&endless(player), network)
                 .with_batch_size(batch)
                 .search(&0, &NONE.with_nodes(300))
                 .unwrap();
@@ -99,11 +100,12 @@ fn values_lead_to_the_best_move_at_any_scale_and_offset_with_extra_turns() {
 fn batches_are_full_and_no_position_is_sent_twice() {
     let sent = RefCell::new(HashSet::new());
     let calls = Cell::new(0);
-    let network = |leaves: &mut Leaves| {
+    let network: Network = &|leaves: &mut Leaves| {
         calls.set(calls.get() + 1);
         assert!(leaves.iter().all(|leaf| sent.borrow_mut().insert(*leaf.state())));
     };
-    let mut engine = Puct::new(endless(Player::Max), network).with_batch_size(16);
+    let game = endless(Player::Max);
+    let mut engine = Puct::new(&game, network).with_batch_size(16);
     let mut state = 0;
     for _ in 0..5 {
         state = *engine.search(&state, &NONE.with_nodes(400)).unwrap().best_move().unwrap();
@@ -115,14 +117,15 @@ fn batches_are_full_and_no_position_is_sent_twice() {
 fn a_bad_or_cancelled_batch_leaves_the_tree_sound() {
     let fault = Cell::new(0);
     let token = CancelToken::new();
-    let network = |leaves: &mut Leaves| match fault.replace(0) {
+    let network: Network = &|leaves: &mut Leaves| match fault.replace(0) {
         1 => leaves[0].set_value(f64::NAN),
         2 => leaves[0].set_prior(0, -1.0),
         3 => leaves[0].set_prior(3, 1.0),
         4 => token.cancel(),
         _ => {}
     };
-    let mut engine = Puct::new(endless(Player::Max), network).with_batch_size(4);
+    let game = endless(Player::Max);
+    let mut engine = Puct::new(&game, network).with_batch_size(4);
     let visits = |found: spielbaum::Expectation<u64>| {
         found.moves().iter().map(|mv| mv.visits()).sum::<u64>()
     };
@@ -140,10 +143,11 @@ fn a_bad_or_cancelled_batch_leaves_the_tree_sound() {
 
 #[test]
 fn noise_reaches_each_new_root_and_moves_are_drawn_by_their_visits() {
-    let narrow = |leaves: &mut Leaves| leaves.iter_mut().for_each(|leaf| leaf.set_prior(0, 1e6));
+    let narrow: Network =
+        &|leaves: &mut Leaves| leaves.iter_mut().for_each(|leaf| leaf.set_prior(0, 1e6));
+    let game = endless(Player::Max);
     let second_policy = |share, seed| {
-        let mut engine =
-            Puct::new(endless(Player::Max), narrow).with_root_noise(1.0, share).with_seed(seed);
+        let mut engine = Puct::new(&game, narrow).with_root_noise(1.0, share).with_seed(seed);
         let first = *engine.search(&0, &NONE.with_nodes(50)).unwrap().moves()[0].mv();
         engine.search(&first, &NONE.with_nodes(300)).unwrap()
     };
@@ -161,7 +165,7 @@ fn noise_reaches_each_new_root_and_moves_are_drawn_by_their_visits() {
     assert!((firsts as f64 / 4000.0 - found.policy()[0]).abs() < 0.03);
     assert_eq!(found.sample_move(0.0, &mut rng), found.best_move());
 
-    let (_, tree) = Puct::new(endless(Player::Max), |_: &mut Leaves| {})
+    let (_, tree) = Puct::new(&game, &(|_: &mut Leaves| {}) as Network)
         .record(&0, &NONE.with_nodes(9), Recording::new())
         .unwrap();
     assert!(

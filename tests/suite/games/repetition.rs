@@ -1,7 +1,7 @@
 //! Draws by repetition: with a key, with a limit, and from one history to the next.
 
 use proptest::prelude::*;
-use spielbaum::{AlphaBeta, Error, Game, Limits, Player, Zero};
+use spielbaum::{AlphaBeta, Error, Game, Limits, Player};
 
 use super::oracle::{Links, Rank, choose, ended, games, rank_of};
 use super::{Rules, Spot, end, max, min};
@@ -127,7 +127,7 @@ fn a_new_history_keeps_what_guides_the_search() {
 #[test]
 fn bad_options_are_errors_that_name_them() {
     let game = Rules::listed([max(&[1]), end(0)]);
-    let engine = || AlphaBeta::new(&game, Zero);
+    let engine = || game.alpha_beta();
     for (mut engine, name) in [
         (engine().with_repetition_limit(1), "with_repetition_limit"),
         (engine().with_futility_margin(-1), "with_futility_margin"),

@@ -7,13 +7,14 @@ use std::hash::{Hash, Hasher};
 use proptest::prelude::*;
 use spielbaum::tictactoe::{Board, TicTacToe};
 use spielbaum::{
-    AlphaBeta, CancelToken, Error, Expectimax, Game, Limits, Mcts, Minimax, Player, Puct, PuctLeaf,
+    AlphaBeta, CancelToken, Error, Expectimax, Game, Limits, Mcts, Minimax, Player, Puct,
     SeededRng, Solver, Strength, Zero,
 };
 
 use super::chance::{Definition, games_of_chance, is_near};
 use super::oracle::{FOR_EVER, Links, Oracle, games};
-use super::{Rules, Spot, alternating, dice, end, max, min};
+use super::puct::{Leaves, Network};
+use super::{Estimate, Rules, Spot, alternating, dice, end, max, min};
 use crate::paths::scramble;
 use crate::seeded;
 
@@ -35,7 +36,7 @@ pub fn bots(game: &Rules) -> [Bot<'_>; 3] {
     [
         bot!(Expectimax::new(game, Zero)),
         bot!(Mcts::new(game)),
-        bot!(Puct::new(game, |_: &mut [PuctLeaf<u64, u64>]| {})),
+        bot!(Puct::new(game, &(|_: &mut Leaves| {}) as Network)),
     ]
 }
 
@@ -167,7 +168,8 @@ proptest! {
     fn a_cut_off_leaves_the_proofs_true(spots in games_of_chance(Links::Forward, 7, 4), cut_off in 0.0..1.0, starts in prop::collection::vec(0..12_u64, 1..6)) {
         let game = Rules::listed(spots.clone());
         let mut truth = Definition(&spots, HashMap::new());
-        let mut engine = Expectimax::new(&game, |&state: &u64| f64::from(game.estimate()(&state))).with_min_probability(cut_off);
+        let estimate: Estimate<f64> = &|state: &u64| f64::from(game.estimate().estimate(state));
+        let mut engine = Expectimax::new(&game, estimate).with_min_probability(cut_off);
         for start in starts {
             let found = engine.search(&start, &NONE).unwrap();
             let value = truth.value(start, FOR_EVER);
@@ -183,7 +185,7 @@ fn an_unlikely_line_ends_in_its_estimate() {
     let game =
         || Rules::listed([max(&[1]), dice(&[(2, 1.0), (3, 9.0)]), max(&[4]), max(&[4]), end(10)]);
     let search = |cut_off| {
-        Expectimax::new(game(), Zero)
+        Expectimax::new(&game(), Zero)
             .with_min_probability(cut_off)
             .search(&0, &NONE)
             .map(|found| (found.value().round(), found.is_exact()))
@@ -214,7 +216,7 @@ fn the_better_move_is_found_at_any_scale_offset_and_length() {
         [(30, [1, 2]), (30, [1001, 1002]), (30, [-20_000, -10_000]), (1200, [0, 500])]
     {
         for has_rave in [false, true] {
-            let found = Mcts::new(throws(count, payoffs))
+            let found = Mcts::new(&throws(count, payoffs))
                 .with_rave(has_rave)
                 .search(&0, &NONE.with_nodes(200))
                 .unwrap();
@@ -303,13 +305,13 @@ fn a_cancel_is_heard_between_two_weights_or_odds() {
     let token = CancelToken::new();
     let limits = NONE.with_cancel(token.clone());
     let wide = Rules::new(|state| max(&Vec::from_iter((1..=200).map(|mv| scramble(state ^ mv)))));
-    let weight = move |_: &Rules, _: &u64, _: &u64| {
+    let weight = move |_: &&Rules, _: &u64, _: &u64| {
         CALLS.set(CALLS.get() + 1);
         token.cancel();
         1.0
     };
     assert!(
-        Mcts::new(wide)
+        Mcts::new(&wide)
             .with_playout_weights(weight)
             .search(&0, &limits)
             .unwrap()
@@ -322,7 +324,7 @@ fn a_cancel_is_heard_between_two_weights_or_odds() {
 #[test]
 fn rolling_until_a_six_takes_memory_in_step_with_the_game() {
     let game = Rules::listed([max(&[1]), dice(&[(2, 1.0), (3, 5.0)]), end(1), max(&[1])]);
-    let found = Expectimax::new(game, Zero).search(&0, &NONE.with_nodes(5_000_000)).unwrap();
+    let found = Expectimax::new(&game, Zero).search(&0, &NONE.with_nodes(5_000_000)).unwrap();
     assert!(
         found.stats().peak_memory() < 8 << 20
             && (cfg!(target_family = "wasm") || is_near(found.value(), 1.0)),
@@ -375,9 +377,9 @@ fn the_engines_share_their_setters_and_a_strength_takes_any_result() {
     });
     assert_eq!(moves, [1, 2]);
     let mut engine =
-        AlphaBeta::new(&game, (|&state| state as i32) as fn(&u64) -> i32).with_depth(1);
+        AlphaBeta::new(&game, &(|&state: &u64| state as i32) as Estimate).with_depth(1);
     assert_eq!(engine.search(&0, &NONE).unwrap().best_move(), Some(&2));
-    *engine.heuristic_mut() = |&state| -(state as i32);
+    *engine.heuristic_mut() = &|&state: &u64| -(state as i32);
     assert_eq!(engine.search(&0, &NONE).unwrap().best_move(), Some(&1));
     assert_eq!(Solver::new(&game).analyse(&0, &NONE).unwrap().best_move(), Some(&2));
     for found in [

@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 use spielbaum::check::{self, Rule};
-use spielbaum::{Cost, Dijkstra, Error, Gain, LeastCost, Limits, Status, Zero};
+use spielbaum::{Cost, Dijkstra, Error, Gain, LeastCost, Limits, Status};
 
 use super::oracle::{STATES, bellman_ford, recipes};
-use super::{ENGINES, Engine, Graph, Options, TestCost};
+use super::{ENGINES, Graph, Options, TestCost};
 use crate::seeded;
 
 /// Holds every engine, at every budget, to `optimum`, with a cost that `is_close` enough to a
@@ -96,7 +96,7 @@ proptest! {
             check_engines(&graph, optimum, &Options { ceiling: Some(gain(4 * gap)), ..Options::NONE }, |_, _| false);
             check_engines(&graph, optimum, &Options { absolute_gap: Some(gain(gap)), ..Options::NONE }, |found, bound| value(bound) - value(found) <= value(gain(gap)) + 1e-9);
             check_engines(&graph, optimum, &Options { relative_gap: Some(share), ..Options::NONE }, |found, bound| value(bound) - value(found) <= share * value(found).abs() + 1e-9);
-            check::heuristic(&graph, |&state: &u64| (graph.estimate)(state), &0, 100).allowing(Rule::Inconsistent).assert_ok();
+            check::heuristic(&graph, &graph, &0, 100).allowing(Rule::Inconsistent).assert_ok();
         }
         check(&recipe, &heights, Gain, (gap, share));
         check(&recipe, &heights, |units| Gain(f64::from(units) / 8.0), (gap, share));
@@ -118,7 +118,7 @@ fn float_gains_need_no_subtraction_and_so_meet_no_step_below_zero() {
 
 #[test]
 fn what_cannot_maximise_says_so() {
-    let graph = Graph::listed(2, &[(0, 1, Gain(100_i8)), (1, 0, Gain(-99)), (1, 2, Gain(1))]);
+    let graph = Graph::listed(2, &[(0, 1, Gain(100)), (1, 0, Gain(-99)), (1, 2, Gain(1))]);
     let error =
         LeastCost::new(&graph, &graph).with_weight(2.0).solve(&0, &Limits::none()).unwrap_err();
     assert!(error.to_string().contains("with_weight"));
@@ -129,9 +129,10 @@ fn what_cannot_maximise_says_so() {
             .to_string()
             .contains("Gain")
     );
-    assert_eq!(check::heuristic(&graph, Zero, &0, 9).failures()[0].rule(), Rule::GainingCycle);
+    assert_eq!(check::heuristic(&graph, &graph, &0, 9).failures()[0].rule(), Rule::GainingCycle);
 
-    let too_much = Graph::listed(2, &[(0, 2, Gain(1_i8)), (0, 1, Gain(100)), (1, 2, Gain(100))]);
+    let much = Gain(i32::MAX - 27);
+    let too_much = Graph::listed(2, &[(0, 2, Gain(1)), (0, 1, much), (1, 2, much)]);
     for engine in ENGINES {
         assert!(matches!(
             engine.solve(&too_much, &Limits::none()),
@@ -142,21 +143,20 @@ fn what_cannot_maximise_says_so() {
 
 #[test]
 fn a_sum_of_tuples_that_overflows_need_not_be_dearer_than_all() {
-    let (none, lost) = (
-        Limits::none(),
-        Graph::listed(2, &[(0, 1, (0_u8, 200_u8)), (1, 2, (0, 200)), (0, 2, (3, 0))]),
-    );
-    let graph = Graph::listed(2, &[(0, 1, (0_u8, 100_u8)), (1, 2, (1, 10)), (0, 2, (3, 0))])
-        .estimated(|state| (0, state as u8 * 200));
+    let none = Limits::none();
+    let lost = [(0, 1, (0_u8, 200_u8, 0.0_f32)), (1, 2, (0, 200, 0.0)), (0, 2, (3, 0, 0.0))];
+    let lost = Graph::listed(2, &lost);
+    let edges = [(0, 1, (0_u8, 100_u8, 0.0_f32)), (1, 2, (1, 10, 0.0)), (0, 2, (3, 0, 0.0))];
+    let graph = Graph::listed(2, &edges).estimated(|state| (0, state as u8 * 200, 0.0));
     for engine in ENGINES {
-        for absolute_gap in [None, Some((0, 255))] {
+        for absolute_gap in [None, Some((0, 255, 0.0))] {
             let report = engine.solve_with(
                 &graph,
                 &Options { absolute_gap, ..Options::NONE },
                 &none,
                 &mut |_| {},
             );
-            assert_eq!(report.unwrap().solution().unwrap().cost(), (1, 110), "{engine:?}");
+            assert_eq!(report.unwrap().solution().unwrap().cost(), (1, 110, 0.0), "{engine:?}");
         }
         assert!(
             matches!(engine.solve(&lost, &none), Err(Error::CostOverflow { .. })),
@@ -168,7 +168,7 @@ fn a_sum_of_tuples_that_overflows_need_not_be_dearer_than_all() {
 #[test]
 fn nan_in_any_field_is_an_error() {
     let step = Graph::listed(1, &[(0, 1, (1_u8, 2_u8, f32::NAN))]);
-    let estimate = Graph::listed(2, &[(0, 1, (1, 0.0)), (1, 2, (1, 0.0))])
+    let estimate = Graph::listed(2, &[(0, 1, (1_u8, 0.0)), (1, 2, (1, 0.0))])
         .estimated(|state| (1, [0.0, f64::NAN][state as usize]));
     for engine in ENGINES {
         assert_eq!(engine.solve(&step, &Limits::none()).err(), Some(Error::NanStep));
@@ -204,7 +204,7 @@ fn a_cost_that_is_a_number_only_in_part_keeps_its_order() {
             .collect()
     });
     assert_eq!(
-        Engine::LeastCost.solve(&graph, &Limits::none()).unwrap().lower_bound(),
+        LeastCost::new(&graph, &graph).solve(&0, &Limits::none()).unwrap().lower_bound(),
         Trip(0, 400)
     );
 }
@@ -238,7 +238,7 @@ fn the_rounding_of_a_long_path_is_no_reason_to_search_on() {
         assert_eq!(report.status(), Status::Optimal, "{engine:?}");
     }
     let large = field(300);
-    check::heuristic(&large, |&cell: &u64| (large.estimate)(cell), &0, 100_000).assert_ok();
+    check::heuristic(&large, &large, &0, 100_000).assert_ok();
 }
 
 #[test]

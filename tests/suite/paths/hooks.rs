@@ -180,18 +180,17 @@ fn without_reopening_a_weighted_search_expands_no_cell_twice() {
     let is_wall = move |cell: u64| cell % side + cell / side == 100 && cell / side < 79;
     let graph = Graph::new(side * 30 + 79, move |cell| {
         open(cell).into_iter().filter(|&(to, _)| !is_wall(to)).collect()
-    });
-    let distance =
-        |cell: &u64| 10 * ((cell % side).abs_diff(79) + (cell / side).abs_diff(30)) as u32;
+    })
+    .estimated(move |cell| 10 * ((cell % side).abs_diff(79) + (cell / side).abs_diff(30)) as u32);
     let [with, without] = [true, false].map(|reopens| {
-        LeastCost::new(&graph, distance)
+        LeastCost::new(&graph, &graph)
             .with_weight(4.0)
             .with_reopening(reopens)
             .solve(&0, &Limits::none())
             .unwrap()
     });
     assert!(without.stats().expanded() < side * side && with.stats().expanded() > 2 * side * side);
-    let optimum = expanded(Engine::LeastCost, &graph).0;
+    let optimum = expanded(Engine::LeastCost, &graph.estimated(|_| 0)).0;
     assert!(without.lower_bound() <= optimum && without.solution().unwrap().cost() <= 4 * optimum);
 }
 

@@ -13,11 +13,15 @@ pub mod pruning;
 mod questions;
 mod reuse;
 mod safety;
+#[cfg(not(target_family = "wasm"))]
 mod stack;
 mod tables;
 
+use std::sync::{Arc, Mutex};
+
 use spielbaum::{
-    Beam, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress, Report,
+    Beam, CancelToken, Cost, DepthFirst, Error, IdaStar, LeastCost, Limits, Problem, Progress,
+    Report,
 };
 
 pub trait TestCost: Cost + Send + Sync + 'static {}
@@ -144,7 +148,8 @@ impl<C: Cost> Problem for Graph<C> {
     }
 }
 
-/// With this in place of a closure, the tests share one compiled copy of each engine.
+/// Each new pair of problem and heuristic types takes seconds to compile. So the tests search
+/// `(&graph, &graph)` wherever the types are not what they test.
 impl<C: Cost> spielbaum::Heuristic<u64, C> for &Graph<C> {
     fn estimate(&self, &state: &u64) -> C {
         (self.estimate)(state)
@@ -242,6 +247,22 @@ impl Engine {
         }?;
         graph.check_paths(&report);
         Ok(report)
+    }
+}
+
+/// The token of the present call, for a graph that cancels its own search.
+#[derive(Clone, Default)]
+pub struct SharedToken(Arc<Mutex<CancelToken>>);
+
+impl SharedToken {
+    pub fn cancel(&self) {
+        self.0.lock().unwrap().cancel();
+    }
+
+    pub fn renew(&self) -> CancelToken {
+        let token = CancelToken::new();
+        *self.0.lock().unwrap() = token.clone();
+        token
     }
 }
 

@@ -75,15 +75,15 @@ fn only_the_children_whose_turn_comes_are_built() {
 
 #[test]
 fn no_width_and_a_score_that_is_no_number_are_errors() {
+    let mut graph = layers();
     assert!(
-        Beam::new(layers(), Zero)
+        Beam::new(&graph, &graph)
             .with_width(0)
             .solve(&0, &NONE)
             .unwrap_err()
             .to_string()
             .contains("with_width")
     );
-    let mut graph = layers();
     graph.hooks.action_score = Some(Box::new(|_, _| f64::NAN));
     assert!(
         Beam::new(&graph, &graph)

@@ -1,9 +1,9 @@
 //! Ceilings, known solutions, gaps, weights, partial paths and resuming.
 
-use spielbaum::{CancelToken, DepthFirst, Error, Heuristic, LeastCost, Limits, Status, StopReason};
+use spielbaum::{DepthFirst, Error, Heuristic, LeastCost, Limits, Status, StopReason};
 
 use super::cases::Coins;
-use super::{ENGINES, Engine, Found, Graph, Options, TestCost, endless};
+use super::{ENGINES, Engine, Found, Graph, Options, SharedToken, TestCost, endless};
 
 fn solve<C: TestCost>(
     engine: Engine,
@@ -186,16 +186,14 @@ fn a_search_resumes_in_the_middle_of_an_expansion() {
     let graph = Graph::new(99, |state| {
         if state == 0 { (1..50).map(|to| (to, 1)).collect() } else { vec![(99, 99 - state as u32)] }
     });
-    let token = std::cell::RefCell::new(CancelToken::new());
-    let cancels_every_time = |_: &u64| {
-        token.borrow().cancel();
+    let token = SharedToken::default();
+    let own = token.clone();
+    let graph = graph.estimated(move |_| {
+        own.cancel();
         0
-    };
-    let mut engine = LeastCost::new(&graph, cancels_every_time);
-    let fresh_limits = || {
-        token.replace(CancelToken::new());
-        Limits::none().with_cancel(token.borrow().clone())
-    };
+    });
+    let mut engine = LeastCost::new(&graph, &graph);
+    let fresh_limits = || Limits::none().with_cancel(token.renew());
     let (mut report, mut calls) = (engine.solve(&0, &fresh_limits()).unwrap(), 0);
     while report.status() != Status::Optimal {
         (report, calls) = (engine.resume(&fresh_limits()).unwrap(), calls + 1);

@@ -1,13 +1,13 @@
 //! Every engine, with every option and at every small budget, against Bellman-Ford on random
 //! graphs.
 
-use std::cell::{Cell, RefCell};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use proptest::prelude::*;
-use spielbaum::{CancelToken, LeastCost, Limits, Status, StopReason};
+use spielbaum::{LeastCost, Limits, Status, StopReason};
 
 use super::ida_star::padded;
-use super::{ENGINES, Edge, Engine, Found, Graph, Options, TestCost, scramble};
+use super::{ENGINES, Edge, Engine, Found, Graph, Options, SharedToken, TestCost, scramble};
 use crate::seeded;
 
 pub const STATES: u64 = 9;
@@ -298,14 +298,17 @@ fn resumes_at_any_point<C: TestCost>(seed: u64, weight: f64, cost: fn(u32) -> C)
     });
     graph.is_goal = Box::new(|state| state == STATES);
     graph.hooks.index = seed.is_multiple_of(2).then(|| Box::new(|state: u64| state as usize) as _);
-    let (token, calls) = (RefCell::new(CancelToken::new()), Cell::new(0));
-    let inconsistent = |&state: &u64| {
-        if scramble(calls.replace(calls.get() + 1)).is_multiple_of(100) {
-            token.borrow().cancel();
+    let token = SharedToken::default();
+    let own = token.clone();
+    let calls = AtomicU64::new(0);
+    // The estimate is inconsistent.
+    let graph = graph.estimated(move |state| {
+        if scramble(calls.fetch_add(1, Relaxed)).is_multiple_of(100) {
+            own.cancel();
         }
         cost(scramble(state) as u32 % 6)
-    };
-    let mut engine = LeastCost::new(&graph, inconsistent).with_weight(weight);
+    });
+    let mut engine = LeastCost::new(&graph, &graph).with_weight(weight);
     let whole = engine.solve(&0, &Limits::none()).unwrap();
     assert!(whole.stats().generated() > 200_000 && whole.solution().is_some());
 
@@ -316,9 +319,8 @@ fn resumes_at_any_point<C: TestCost>(seed: u64, weight: f64, cost: fn(u32) -> C)
         assert!(report.lower_bound() <= whole.solution().unwrap().cost());
         reasons[reason as usize] += 1;
         bytes += if reason == StopReason::Memory { random.usize(..20_000) } else { 0 };
-        token.replace(CancelToken::new());
         let limits = Limits::none().with_nodes(random.u64(..60)).with_memory(bytes);
-        report = engine.resume(&limits.with_cancel(token.borrow().clone())).unwrap();
+        report = engine.resume(&limits.with_cancel(token.renew())).unwrap();
     }
     assert!(reasons[1..].iter().all(|&count| count > 100), "{reasons:?}");
     assert_eq!((report.status(), report.solution()), (whole.status(), whole.solution()));

@@ -200,7 +200,8 @@ proptest! {
         graph.is_goal = Box::new(|_| false);
         let reached = distances_from(&[0], &recipe.edges).into_iter().zip(&estimates);
         let nearest = reached.filter_map(|(cost, &estimate)| Some((estimate, cost?))).min().filter(|&costs| costs != (estimates[0], 0));
-        let mut engine = LeastCost::new(&graph, |&state: &u64| estimates[state as usize]).with_nearest(true);
+        let graph = graph.estimated(move |state| estimates[state as usize]);
+        let mut engine = LeastCost::new(&graph, &graph).with_nearest(true);
         let mut report = engine.solve(&0, &Limits::none().with_nodes(0)).unwrap();
         while let Status::Stopped(_) = report.status() {
             bytes += 100;
@@ -268,14 +269,14 @@ fn a_predecessor_that_matches_no_action_is_an_error() {
     let error = Bidirectional::new(&wrong).solve(&0, &3, &Limits::none());
     assert!(matches!(error, Err(Error::WrongPredecessor { .. })));
     for problem in [wrong, claims(&edges[..4])] {
-        let findings = check::predecessors(problem, &0, 9);
+        let findings = check::predecessors(&problem, &0, 9);
         assert_eq!(
             (findings.failures()[0].rule(), findings.failures()[0].state()),
             (Rule::WrongPredecessor, &3)
         );
     }
     assert_eq!(
-        Bidirectional::new(claims(&edges)).solve(&2, &2, &Limits::none()).unwrap().to_string(),
+        Bidirectional::new(&claims(&edges)).solve(&2, &2, &Limits::none()).unwrap().to_string(),
         "optimal: cost 0"
     );
 }
@@ -289,6 +290,7 @@ fn a_ten_move_scramble_takes_thousands_of_expansions_from_both_ends() {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 #[ignore = "slow"]
 fn the_pocket_cube_has_the_published_depths() {
     let mut counts = [0; 12];
@@ -310,7 +312,8 @@ fn all_solutions_bear_a_wrong_estimate_and_a_cycle_that_gains_by_rounding() {
 
     let gains = [(0, 1, 0.1), (1, 2, 0.2), (2, 0, -0.3), (1, 3, 1.0)]
         .map(|(from, to, gain)| (from, to, spielbaum::Gain(gain)));
-    let mut engine = LeastCost::new(Graph::listed(3, &gains), Zero);
+    let graph = Graph::listed(3, &gains);
+    let mut engine = LeastCost::new(&graph, &graph);
     assert_eq!(engine.solve_all(&0, &Limits::none().with_nodes(1000)).unwrap().count(), Some(1));
     assert!(engine.with_nearest(true).solve(&0, &Limits::none()).is_err());
 }

@@ -51,7 +51,7 @@ fn clear_frees_every_state() {
 
 #[test]
 fn the_last_search_is_freed_in_step_with_the_work_of_later_ones() {
-    let mut engine = LeastCost::new(Counted, Zero);
+    let mut engine = LeastCost::new(&Counted, Zero);
     let start = (0, Arc::new(()));
     drop(engine.solve(&start, &Limits::none().with_nodes(20_000)).unwrap());
     let report = engine.solve(&start, &cancelled()).unwrap();
@@ -75,7 +75,7 @@ fn a_beam_keeps_no_states_of_finished_layers() {
         most.set(most.get().max(Arc::strong_count(&state.1)));
         0
     };
-    let mut engine = Beam::new(Counted, watch).with_width(50);
+    let mut engine = Beam::new(&Counted, watch).with_width(50);
     let report = engine.solve(&(0, Arc::new(())), &Limits::none().with_nodes(2000)).unwrap();
     assert!(report.stats().expanded() == 2000 && most.get() < 400, "{most:?}");
 }
@@ -91,7 +91,7 @@ fn a_clone_has_the_same_options() {
 
 #[test]
 fn no_thread_delays_the_answer_by_freeing_its_table() {
-    let engine = DepthFirst::new(Counted, Zero).with_table_size(1 << 30).with_threads(4);
+    let engine = DepthFirst::new(&Counted, Zero).with_table_size(1 << 30).with_threads(4);
     let (mut engine, start) = (engine.with_ceiling(16), (0, Arc::new(())));
     let expanded = engine.solve(&start, &Limits::none()).unwrap().stats().expanded();
     assert!(Arc::strong_count(&start.1) as u64 > expanded);

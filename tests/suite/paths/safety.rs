@@ -79,19 +79,19 @@ fn a_bound_above_the_solution_proves_nothing() {
 
 #[test]
 fn what_states_own_counts_without_a_word_from_the_user() {
-    fn stored<S: Clone + Eq + std::hash::Hash>(make: impl Fn(u64) -> S) -> u64 {
-        let steps = |state: &(u64, S)| [1, 2].map(|branch| (2 * state.0 + branch, make(state.0)));
+    fn stored(load: (Vec<u32>, Vec<Vec<u8>>, String)) -> u64 {
+        let steps = |state: &(u64, _)| [1, 2].map(|branch| (2 * state.0 + branch, load.clone()));
         let report = LeastCost::new(FnProblem::unit_cost(steps, |_| false), Zero)
-            .solve(&(0, make(0)), &NONE.with_memory(4 << 20))
+            .solve(&(0, load.clone()), &NONE.with_memory(4 << 20))
             .unwrap();
         assert_eq!(report.status(), Status::Stopped(StopReason::Memory));
         report.stats().generated()
     }
     // A state owns about 1,000 bytes, and so does the action that holds a copy. So about 2,000 fit.
     for count in [
-        stored(|_| vec![7_u32; 250]),
-        stored(|_| vec![vec![7_u8; 76]; 10]),
-        stored(|_| "x".repeat(1000)),
+        stored((vec![7; 250], vec![], String::new())),
+        stored((vec![], vec![vec![7; 76]; 10], String::new())),
+        stored((vec![], vec![], "x".repeat(1000))),
     ] {
         assert!((1200..2800).contains(&count), "{count}");
     }
@@ -137,14 +137,11 @@ fn one_long_solution_beside_a_free_cycle_is_listed_in_linear_work() {
 fn maximising_along_a_chain_is_linear_with_the_guides_bound() {
     const LAST: u64 = 10_000;
     let graph = Graph::new(LAST, |state| {
-        (1..=2)
-            .filter(|skip| state + skip <= LAST)
-            .map(|skip| (state + skip, Gain(1_i64)))
-            .collect()
-    });
-    let report =
-        LeastCost::new(&graph, |state: &u64| Gain((LAST - state) as i64)).solve(&0, &NONE).unwrap();
-    assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, Gain(LAST as i64)));
+        (1..=2).filter(|skip| state + skip <= LAST).map(|skip| (state + skip, Gain(1))).collect()
+    })
+    .estimated(|state| Gain((LAST - state) as i32));
+    let report = LeastCost::new(&graph, &graph).solve(&0, &NONE).unwrap();
+    assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, Gain(LAST as i32)));
     assert!(report.stats().expanded() <= LAST);
 }
 

@@ -26,7 +26,6 @@ impl Problem for Bulky {
 }
 
 #[test]
-#[cfg_attr(target_family = "wasm", ignore = "needs threads")]
 fn large_states_do_not_overflow_the_stack_of_a_thread() {
     let search = || {
         let start: Box<[u8; BYTES]> = vec![0; BYTES].try_into().unwrap();

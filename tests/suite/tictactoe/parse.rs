@@ -57,13 +57,10 @@ fn every_position_reads_in_every_form() {
             clean.replace('O', "0"),
             numbered,
         ];
+        let expected = Ok(board(clean));
         for form in spellings.iter().flat_map(|spelling| forms(spelling)) {
-            assert_eq!(form.parse(), Ok(board(clean)), "{form:?}");
-            assert_eq!(
-                Board::parse_with_shape(&form, Shape::default()),
-                Ok(board(clean)),
-                "{form:?}"
-            );
+            assert_eq!(form.parse(), expected, "{form:?}");
+            assert_eq!(Board::parse_with_shape(&form, Shape::default()), expected, "{form:?}");
         }
     }
 }

@@ -63,7 +63,7 @@ impl<P: Problem, H: Heuristic<P::State, P::Cost>> LeastCost<P, H> {
             let listener = Listener::new(&mut progress);
             let mut search = Search::new(model, Meter::new(limits), Bounds::new(options), listener);
             let mut roots = Roots::new();
-            search.begin(config, std::slice::from_ref(start), |root, h| roots.add(root, h))?;
+            search.begin(config, std::slice::from_ref(start), &mut |root, h| roots.add(root, h))?;
             let mut graph = OptimalSteps::empty(None);
             let end = (|| {
                 let is_searched = !search.bounds.is_solved();

@@ -51,8 +51,7 @@ pub fn search_on<P: Portable, H: Heuristic<P::State, P::Cost>>(
 
     let bounds = Bounds::new(config.options);
     let mut search = Search::new(model, Meter::new(limits), bounds, Listener::new(progress));
-    let mut h = None;
-    search.begin(config, std::slice::from_ref(start), |_, estimate| h = Some(estimate))?;
+    let h = search.begin_at(config, start)?;
     let mut link = Link::new(rounds);
     link.compare_searches(start, h, config, &mut search)?;
     let mut end = link.start_together(&mut search);
