@@ -1,4 +1,4 @@
-//! Every engine on a problem made of closures. `.ci/run` also compiles this as a user's plain
+//! Every engine on a problem made of closures. `.ci/run` compiles this as a user's plain
 //! `cargo build` does, since such types can crash the compiler when it writes full debug info.
 
 use spielbaum::{

@@ -1,6 +1,6 @@
 //! The library as WebAssembly: the tests of the engines, and what is different there.
 // Each of the suite's modules also has helpers for those that are left out here.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 #[macro_use]
 extern crate web_tests;

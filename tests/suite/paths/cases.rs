@@ -223,11 +223,16 @@ fn ties_survive_rounding_on_a_grid_with_diagonals() {
     }
 }
 
+/// For long tests. In WebAssembly an engine with threads is the one without.
+fn distinct_engines() -> impl Iterator<Item = Engine> {
+    ENGINES.into_iter().filter(|engine| engine.threads() == 1 || !cfg!(target_family = "wasm"))
+}
+
 #[test]
 fn a_path_of_a_million_steps_takes_linear_work() {
     let mut graph = Graph::new(1_000_000, |state| vec![(0, 1_u32), (state + 1, 1)]);
     graph.heap_bytes = 8;
-    for engine in ENGINES {
+    for engine in distinct_engines() {
         let report = engine.solve(&graph, &Limits::none()).unwrap();
         assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 1_000_000));
         assert!(report.stats().expanded() < 6_000_000, "{engine:?}: {}", report.stats());
@@ -241,7 +246,7 @@ fn a_state_with_a_million_actions_takes_linear_work() {
         765_432 => vec![(u64::MAX, 1)],
         _ => Vec::new(),
     };
-    for engine in ENGINES {
+    for engine in distinct_engines() {
         let report = engine.solve(&Graph::new(u64::MAX, fan), &Limits::none()).unwrap();
         assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 2));
         assert!(report.stats().generated() < 25_000_000, "{engine:?}: {}", report.stats());
