@@ -10,7 +10,7 @@ mod rules;
 mod think;
 mod uci;
 
-use std::io::BufRead as _;
+use std::io::Read as _;
 use std::sync::mpsc;
 use std::thread;
 
@@ -42,7 +42,10 @@ fn main() {
         options: Options::default(),
         is_debugging: false,
     };
-    for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
+    let mut bytes = std::io::stdin().lock().bytes().map_while(Result::ok).peekable();
+    while bytes.peek().is_some() {
+        // UCI lets a command end in a line feed, a carriage return, or both.
+        let line = Vec::from_iter(bytes.by_ref().take_while(|byte| !b"\r\n".contains(byte)));
         let line = String::from_utf8_lossy(&line);
         match line.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
             ["quit", ..] => {

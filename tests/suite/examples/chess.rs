@@ -51,6 +51,16 @@ fn options_and_clocks() {
 }
 
 #[test]
+fn a_command_may_end_in_any_line_end() {
+    for end in ["\n", "\r\n", "\r"] {
+        let lines = ["isready", "position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - -", "go depth 2", ""];
+        let output = answers(&lines.join(end));
+        assert!(output.contains("readyok") && !output.contains("error"), "{end:?}: {output}");
+        assert_eq!(best_move(&output), "a1a8", "{end:?}");
+    }
+}
+
+#[test]
 fn a_bad_line_is_reported_and_the_engine_goes_on() {
     let lines = [
         "frobnicate",
