@@ -70,7 +70,8 @@ fn solve_all(options: &Options, boards: Vec<Result<Board, BoardError>>) -> Falli
     let mut solver = Solver::new(options, cli::cancel_on_interrupt()?);
     let mut worst = Exit::Solved;
     let pair_up = |boards: &[Result<Board, BoardError>]| -> Fallible<_> {
-        let (board, given) = (boards[0].clone()?, boards.get(1).cloned().transpose()?);
+        let board = boards[0].clone()?;
+        let given = boards.get(1).cloned().transpose()?;
         Ok((board, given.map_or(options.goal, Goal::Given).for_board(board)?))
     };
     for (index, boards) in boards.chunks(options.goal.boards_per_puzzle()).enumerate() {

@@ -60,12 +60,14 @@ fn in_words(options: &Options, board: Board, goal: Board, report: &Solved) -> Fa
         say!("Or move the blank: {}", blank_moves(solution));
         for (index, board) in solution.states().iter().skip(1).enumerate().filter(|_| options.steps)
         {
-            let (tile, way) = (tiles[index], solution.actions()[index]);
+            let tile = tiles[index];
+            let way = solution.actions()[index];
             say!("\nMove {}: tile {tile} (blank {way})\n{board}", index + 1);
         }
     }
     let stats = report.stats();
-    let (expanded, generated) = (HumanCount(stats.expanded()), HumanCount(stats.generated()));
+    let expanded = HumanCount(stats.expanded());
+    let generated = HumanCount(stats.generated());
     say!("Searched: {expanded} expanded, {generated} generated, {:.1?}", stats.elapsed());
     Ok(())
 }

@@ -17,6 +17,10 @@ use crate::solve_anywhere;
 
 pub type Solved = Report<Board, Direction, u32>;
 
+/// An engine is compiled for each type of heuristic, which takes a second or two. Where a call
+/// through a pointer is a small part of a node's time, one copy serves several.
+pub type AnyHeuristic<'a> = &'a (dyn Heuristic<Board, u32> + Sync);
+
 pub struct Solver<'a> {
     options: &'a Options,
     interrupt: CancelToken,
@@ -38,9 +42,13 @@ impl<'a> Solver<'a> {
 
     pub fn solve(&mut self, board: Board, goal: Board) -> Fallible<Solved> {
         let size = match self.options.heuristic {
-            Estimate::Misplaced => return self.search(board, goal, MisplacedTiles::new(goal)),
+            Estimate::Misplaced => {
+                return self.search(board, goal, &MisplacedTiles::new(goal) as AnyHeuristic);
+            }
             Estimate::Manhattan => return self.search(board, goal, Manhattan::new(goal)),
-            Estimate::LinearConflict => return self.search(board, goal, LinearConflict::new(goal)),
+            Estimate::LinearConflict => {
+                return self.search(board, goal, &LinearConflict::new(goal) as AnyHeuristic);
+            }
             Estimate::Pdb => PatternSize::Standard,
             Estimate::PdbLarge => PatternSize::Large,
         };
@@ -55,7 +63,7 @@ impl<'a> Solver<'a> {
         match self.tables.get(&goal) {
             Some(tables) => self.search(board, goal, tables.clone()),
             // There will be no search, or Ctrl-C has come: a plainer estimate still proves a bound.
-            None => self.search(board, goal, LinearConflict::new(goal)),
+            None => self.search(board, goal, &LinearConflict::new(goal) as AnyHeuristic),
         }
     }
 
@@ -67,15 +75,16 @@ impl<'a> Solver<'a> {
     ) -> Fallible<Solved> {
         let spinner = cli::spinner();
         let progress = |progress: &Progress<Solved>| {
-            let (bound, nodes) = (progress.lower_bound(), HumanCount(progress.stats().generated()));
+            let bound = progress.lower_bound();
+            let nodes = HumanCount(progress.stats().generated());
             if !progress.is_improvement() {
                 spinner
                     .set_message(format!("at least {bound} moves, {nodes} nodes (Ctrl-C stops)"));
             }
         };
-        let (puzzle, Options { weight, threads, .. }) = (Puzzle::new(goal), self.options);
-        // `LeastCost` mostly waits for memory, so one compiled copy can serve every heuristic.
-        let any: &dyn Heuristic<Board, u32> = &heuristic;
+        let puzzle = Puzzle::new(goal);
+        let Options { weight, threads, .. } = self.options;
+        let any: AnyHeuristic = &heuristic;
         if let Some(picture) = &self.options.tree {
             let mut engine = LeastCost::new(puzzle, any).with_weight(*weight);
             let (report, tree) =

@@ -1,16 +1,18 @@
 //! What the example shows when it is given no board.
 
 use spielbaum::fifteen::{Board, MisplacedTiles, Puzzle};
-use spielbaum::{Heuristic, LeastCost, Limits, Problem};
+use spielbaum::{LeastCost, Limits, Problem};
 
 use crate::common::cli::Fallible;
+use crate::solver::AnyHeuristic;
 use crate::{output, say};
 
 /// Solves a small board by least cost, and shows the choice at each step.
 pub fn walk_through() -> Fallible {
     let start: Board = "1 2 3 4/5 6 0 8/9 10 7 11/13 14 15 12".parse()?;
     let goal = Board::blank_last(start.shape());
-    let (puzzle, misplaced) = (Puzzle::new(goal), MisplacedTiles::new(goal));
+    let puzzle = Puzzle::new(goal);
+    let misplaced: AnyHeuristic = &MisplacedTiles::new(goal);
     let report = LeastCost::new(puzzle, misplaced).solve(&start, &Limits::none())?;
     let solution = report.solution().ok_or("the tour's board has no solution")?;
     let sum = |depth: usize, board: &Board| {
@@ -33,7 +35,8 @@ pub fn walk_through() -> Fallible {
             }
         }
     }
-    let (tiles, expanded) = (output::tiles(solution), report.stats().expanded());
+    let tiles = output::tiles(solution);
+    let expanded = report.stats().expanded();
     say!(
         "\nSolved in {} moves by sliding {tiles:?}, with {expanded} boards expanded.",
         solution.cost()
