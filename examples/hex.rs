@@ -11,7 +11,8 @@ struct Hex;
 
 /// Whether `stones` lead from one edge to the other.
 fn joins(stones: u64, from: u64, to: u64) -> bool {
-    let (mut reached, mut before) = (stones & from, 0);
+    let mut reached = stones & from;
+    let mut before = 0;
     while reached != before {
         before = reached;
         reached |= stones
@@ -49,12 +50,15 @@ impl Game for Hex {
 
 fn main() -> Result<(), Error> {
     // In Hex a cell is worth much the same whenever it is taken, which is what RAVE needs.
-    let (mut bot, limits) = (Mcts::new(Hex).with_rave(true), Limits::none().with_nodes(5000));
-    let (mut board, mut story) = ([0, 0], String::new());
+    let mut bot = Mcts::new(Hex).with_rave(true);
+    let limits = Limits::none().with_nodes(5000);
+    let mut board = [0, 0];
+    let mut story = String::new();
     while let expectation = bot.search(&board, &limits)?
         && let Some(cell) = expectation.best_move()
     {
-        let (column, row) = (char::from(b'a' + *cell as u8 % 8), cell / 8 + 1);
+        let column = char::from(b'a' + *cell as u8 % 8);
+        let row = cell / 8 + 1;
         story += &format!(
             "{} takes {column}{row}  ({:+.2})\n",
             Hex.to_move(&board),

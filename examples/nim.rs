@@ -48,7 +48,8 @@ fn main() -> Result<(), Error> {
     while Nim.payoff(&position).is_none() {
         let decision = bot.search(&position, &Limits::none())?;
         let Some(&(heap, stones)) = decision.best_move() else { break };
-        let (Position { heaps, to_move }, score) = (position, decision.score());
+        let Position { heaps, to_move } = position;
+        let score = decision.score();
         story +=
             &format!("{heaps:?}  {to_move} takes {stones} from heap {}  ({score})\n", heap + 1);
         position = Nim.play(&position, &(heap, stones));

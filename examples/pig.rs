@@ -75,10 +75,12 @@ pub(crate) fn estimate(
     &Position { banked: [own, other], pot, to_move, is_rolling }: &Position,
 ) -> f64 {
     // Rolling on is worth more than the pot while that is small, and less once it is large.
-    let (pot, rolled_on) = (f64::from(pot), 8.0 + 0.6 * f64::from(pot));
+    let pot = f64::from(pot);
+    let rolled_on = 8.0 + 0.6 * pot;
     let own = f64::from(own)
         + if is_rolling { rolled_on.max(pot * 5.0 / 6.0 + 3.3) } else { rolled_on.max(pot) };
-    let (lead, to_go) = (own - f64::from(other) - 4.0, 215.0 - own - f64::from(other));
+    let lead = own - f64::from(other) - 4.0;
+    let to_go = 215.0 - own - f64::from(other);
     (0.32 * lead / to_go.sqrt()).tanh() * if to_move == Player::Max { 1.0 } else { -1.0 }
 }
 

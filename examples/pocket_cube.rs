@@ -65,7 +65,8 @@ fn blurred(corners: &Corners, pattern: u8) -> Corners {
 
 fn main() -> Result<(), spielbaum::Error> {
     let scramble = [3, 1, 3, 2, 7, 1, 6, 4, 2, 4];
-    let (start, limits) = (scramble.into_iter().fold(SOLVED, turned), Limits::none());
+    let start = scramble.into_iter().fold(SOLVED, turned);
+    let limits = Limits::none();
     let spelt =
         |turns: &[usize]| turns.iter().map(|&turn| TURNS[turn]).collect::<Vec<_>>().join(" ");
     let mut text = format!("Scramble: {}\n", spelt(&scramble));

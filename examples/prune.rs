@@ -111,7 +111,8 @@ fn skipped_leaves(
     game: &LiteralTree,
     searched: &std::collections::HashSet<LiteralNode>,
 ) -> Vec<String> {
-    let (mut skipped, mut pending) = (Vec::new(), vec![game.root()]);
+    let mut skipped = Vec::new();
+    let mut pending = vec![game.root()];
     while let Some(node) = pending.pop() {
         skipped.extend(
             (node.value().is_some() && !searched.contains(&node)).then(|| game.name_of(node)),

@@ -77,13 +77,15 @@ fn solve(kalah: Kalah, options: &Options) -> Fallible<Exit> {
     let mut solver = Solver::new(game).with_threads(options.threads).with_table_size(1 << 30);
     let spinner = cli::spinner();
     let verdict = solver.solve_with(&kalah.start(options.seeds), &limits, |progress| {
-        let (range, nodes) = (progress.range(), HumanCount(progress.stats().expanded()));
+        let range = progress.range();
+        let nodes = HumanCount(progress.stats().expanded());
         spinner.set_message(format!("the margin is in {range:?}, {nodes} nodes (Ctrl-C stops)"));
     })?;
     drop(spinner);
 
     let (lowest, highest) = verdict.range().into_inner();
-    let (best, stats) = (verdict.best_move().map_or(0, |pit| pit + 1), verdict.stats());
+    let best = verdict.best_move().map_or(0, |pit| pit + 1);
+    let stats = verdict.stats();
     match verdict.stopped() {
         _ if options.json => say!(
             "{}",

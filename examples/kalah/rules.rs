@@ -75,7 +75,9 @@ impl Game for Kalah {
     }
 
     fn play(&self, position: &Position, &pit: &usize) -> Position {
-        let (own, other, holes) = (position.side(), 1 - position.side(), self.holes);
+        let own = position.side();
+        let other = 1 - position.side();
+        let holes = self.holes;
         let mut next = *position;
         // Round the board from the mover's first pit: own pits, own store, the other's pits.
         let mut place = pit;
@@ -111,7 +113,9 @@ impl Game for Kalah {
     /// Every move: first those that move again, then those that store the most and give the
     /// other side the least.
     fn candidate_moves(&self, position: &Position) -> impl IntoIterator<Item = usize> {
-        let (own, mut ranked, mut count) = (position.side(), [(0, 0); MAX_HOLES], 0);
+        let own = position.side();
+        let mut ranked = [(0, 0); MAX_HOLES];
+        let mut count = 0;
         for pit in self.moves(position) {
             let next = self.play(position, &pit);
             let gain = 2 * i32::from(next.stores[own]) + next.seeds_on(own);

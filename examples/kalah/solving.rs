@@ -47,7 +47,8 @@ impl SolversKalah {
         };
         // Numbers the endings without gaps, by the seeds in the first pit, the first two, and so
         // on.
-        let (mut seeds, mut number) = (0, 0);
+        let mut seeds = 0;
+        let mut number = 0;
         for (&pit, ways) in own[..self.kalah.holes].iter().chain(other).zip(&self.ways) {
             seeds += usize::from(pit);
             number += ways.get(seeds)?;
@@ -94,7 +95,8 @@ impl Game for SolversKalah {
         // No limit can break into this call, so it must stay short.
         let plies = ((position.seeds_in_play() - self.ways[0].len() as i32) / 4).min(7);
         let sign = if position.to_move == Player::Max { -1 } else { 1 };
-        let (mut ranked, mut count) = ([(0, 0); MAX_HOLES], 0);
+        let mut ranked = [(0, 0); MAX_HOLES];
+        let mut count = 0;
         for pit in self.kalah.candidate_moves(position) {
             let look = || self.look_ahead(&self.play(position, &pit), plies, i32::MIN, i32::MAX);
             (ranked[count], count) = ((if plies > 0 { sign * look() } else { 0 }, pit), count + 1);

@@ -55,9 +55,10 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
     let mut items: Vec<_> = taken.map(|(item, _)| item.number).collect();
     items.sort_unstable();
     if options.json {
-        let (value, bound) = (shown(solution.cost()), shown(report.lower_bound()));
-        let (status, seconds) =
-            (cli::status_word(report.status()), report.stats().elapsed().as_secs_f64());
+        let value = shown(solution.cost());
+        let bound = shown(report.lower_bound());
+        let status = cli::status_word(report.status());
+        let seconds = report.stats().elapsed().as_secs_f64();
         say!(
             "{}",
             json!({"status": status, "value": value, "upper_bound": bound, "items": items, "seconds": seconds})

@@ -29,7 +29,8 @@ pub fn knapsack(text: &str) -> Result<(Knapsack, u64), String> {
             "line {first_line}: the items must be a whole number up to the limit of {MAX_ITEMS}{hint}"
         ));
     }
-    let (count, mut items) = (count / FINEST, Vec::new());
+    let count = count / FINEST;
+    let mut items = Vec::new();
     for found in 0..count {
         let missing = || {
             format!("line {first_line}: there should be {count} items, but there are {found}{hint}")

@@ -59,9 +59,12 @@ fn run(options: &optimise::Options) -> Fallible<Exit> {
     // Numbered from 1 as in the file, and without the return to the first city.
     let tour: Vec<_> =
         solution.states().iter().take(distances.len()).map(|route| route.city + 1).collect();
-    let (cost, bound, stats) = (solution.cost(), report.lower_bound(), report.stats());
+    let cost = solution.cost();
+    let bound = report.lower_bound();
+    let stats = report.stats();
     if options.json {
-        let (status, seconds) = (cli::status_word(report.status()), stats.elapsed().as_secs_f64());
+        let status = cli::status_word(report.status());
+        let seconds = stats.elapsed().as_secs_f64();
         say!(
             "{}",
             json!({

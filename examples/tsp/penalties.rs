@@ -23,9 +23,11 @@ pub fn shortest_tree(
     mut on_edge: impl FnMut(usize, usize),
 ) -> i64 {
     // The cities before `outside` are not yet joined; each has its shortest link to those that are.
-    let (mut links, mut total) = ([(i64::MAX, 0); 64], 0);
+    let mut links = [(i64::MAX, 0); 64];
+    let mut total = 0;
     for outside in (1..cities.len()).rev() {
-        let (joined, mut nearest) = (cities[outside], 0);
+        let joined = cities[outside];
+        let mut nearest = 0;
         for index in 0..outside {
             let length = lengths[joined][cities[index]];
             links[index] = if length < links[index].0 { (length, joined) } else { links[index] };
@@ -43,7 +45,9 @@ pub fn shortest_tree(
 /// lower it where it has fewer, and keep the penalties that gave the highest bound.
 pub fn find(distances: &Distances, some_tours_length: u64) -> Vec<i64> {
     let count = distances.len();
-    let (mut penalties, mut best, mut pace) = (vec![0; count], (i64::MIN, vec![0; count]), 2.0);
+    let mut penalties = vec![0; count];
+    let mut best = (i64::MIN, vec![0; count]);
+    let mut pace = 2.0;
     for _ in (0..1500).filter(|_| count >= 3) {
         let lengths = applied(distances, &penalties);
         let mut surplus = vec![-2_i64; count];

@@ -29,7 +29,8 @@ fn nearest_neighbours(distances: &Distances, first: usize) -> Vec<usize> {
 
 /// Reverses stretches of the tour for as long as that shortens it ("2-opt").
 fn untangled(distances: &Distances, mut tour: Vec<usize>) -> Vec<usize> {
-    let (count, mut has_changed) = (tour.len(), true);
+    let count = tour.len();
+    let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for (first, last) in
             (1..count).flat_map(|first| (first + 1..count).map(move |last| (first, last)))

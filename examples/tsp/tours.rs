@@ -69,7 +69,8 @@ impl SpanningTree {
 
 impl Heuristic<Route, u64> for SpanningTree {
     fn estimate(&self, route: &Route) -> u64 {
-        let (mut cities, mut count) = ([0; 64], 0);
+        let mut cities = [0; 64];
+        let mut count = 0;
         for city in route.unvisited(self.lengths.len()) {
             (cities[count], count) = (city, count + 1);
         }

@@ -89,7 +89,8 @@ fn plain(text: &str) -> Result<Distances, String> {
         [count, rows @ ..] if count.len() == 1 && !rows.is_empty() => (number(count[0])?, rows),
         rows => (rows[0].len() as f64, rows),
     };
-    let (line, cities) = (all[0][0].0, rows.len());
+    let line = all[0][0].0;
+    let cities = rows.len();
     if count > MAX_CITIES as f64 {
         return Err(format!(
             "line {line}: there are {count} cities, but the limit is {MAX_CITIES} cities"
@@ -147,7 +148,8 @@ fn entries(text: &str) -> Result<BTreeMap<&'static str, Entry<'_>>, String> {
         "DEMAND_SECTION",
         "DEPOT_SECTION",
     ];
-    let (mut entries, mut section) = (BTreeMap::new(), None);
+    let mut entries = BTreeMap::new();
+    let mut section = None;
     for (line, text) in numbered_lines(text) {
         let mut words = text
             .split(|letter: char| letter.is_whitespace() || letter == ':')
@@ -238,7 +240,8 @@ fn matrix(
     let cells: Vec<_> = all.filter(|&(row, column)| is_listed(row, column)).collect();
     let mut distances = vec![vec![0; cities]; cities];
     for (&(row, column), &word) in cells.iter().zip(&section.words) {
-        let (line, length) = (word.0, number(word)?);
+        let line = word.0;
+        let length = number(word)?;
         if length < 0.0 || length.fract() != 0.0 {
             return Err(format!(
                 "line {line}: the distance {} is not a whole number of zero or more",
@@ -256,7 +259,8 @@ fn matrix(
             (distances[row][column], distances[column][row]) = (length as u64, length as u64);
         }
     }
-    let (needed, found) = (cells.len(), section.words.len());
+    let needed = cells.len();
+    let found = section.words.len();
     if found != needed {
         let line =
             section.words.get(needed).or(section.words.last()).map_or(section.line, |word| word.0);
@@ -280,8 +284,8 @@ fn great_circle(from: [f64; 2], to: [f64; 2]) -> f64 {
     // The published optima rest on this short π, and on degrees that are truncated.
     #[allow(clippy::approx_constant)]
     let radians = |angle: f64| 3.141_592 * (angle.trunc() + 5.0 * angle.fract() / 3.0) / 180.0;
-    let ([latitude, longitude], [other_latitude, other_longitude]) =
-        (from.map(radians), to.map(radians));
+    let [latitude, longitude] = from.map(radians);
+    let [other_latitude, other_longitude] = to.map(radians);
     let across = (longitude - other_longitude).cos();
     let cosine = 0.5
         * ((1.0 + across) * (latitude - other_latitude).cos()

@@ -106,10 +106,11 @@ fn all_passes<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// poor one where many paths lead to each state, as on a grid with walls, unless it is given a
 /// [table](Self::with_table_size).
 ///
-/// Given a [`state_class`](Problem::state_class), it works out which sequences of actions are
-/// redundant, and never searches them (*move pruning*). It looks at longer sequences as its
-/// searches grow, counts that against the limits, and keeps what it has found until the problem is
-/// changed. It does without when maximising, and with more than 1,024 classes or actions.
+/// It never steps straight back, so `actions` need not see to that. Given a
+/// [`state_class`](Problem::state_class), it works out which longer sequences of actions are
+/// redundant, and never searches them (*move pruning*). It looks at longer ones as its searches
+/// grow, counts that against the limits, and keeps what it has found until the problem is changed.
+/// It does without when maximising, and with more than 1,024 classes or actions.
 ///
 /// ```
 /// use spielbaum::fifteen::{Board, Manhattan, Puzzle};
@@ -121,9 +122,6 @@ fn all_passes<P: Problem, H: Heuristic<P::State, P::Cost>>(
 /// assert_eq!((report.status(), report.lower_bound()), (Status::Optimal, 31));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-///
-/// It never steps straight back, so `actions` need not see to that. With
-/// [`state_class`](Problem::state_class) it skips longer redundant sequences too.
 #[doc(alias = "idastar", alias = "iterative deepening")]
 #[derive(Clone)]
 pub struct IdaStar<P: Problem, H> {

@@ -35,7 +35,6 @@ fn branch<P: Problem, H: Heuristic<P::State, P::Cost>>(
     offers: &mut Vec<Offer<P::Action, P::Cost>>,
     node: &Frame<P>,
     state: &P::State,
-
     g: P::Cost,
     h: P::Cost,
 ) -> Result<(), Halt> {
