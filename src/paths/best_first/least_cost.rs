@@ -28,19 +28,18 @@ pub(super) fn a_star<P: Problem, H: Heuristic<P::State, P::Cost>>(
 ) -> Result<(), Halt> {
     while let Some(node) = nodes.select(&mut search.meter)? {
         search.bounds.raise_lowest_open(node.priority);
-        // A resumed search first finishes the node that it was stopped in.
-        if !nodes.is_half_expanded() {
-            if search.bounds.is_solved() {
-                return Ok(());
-            } else if !nodes.registry.confirm(node.id, &mut search.meter.memory)? {
-                nodes.discard(Fate::Duplicate, observer);
-                continue;
-            } else if search.bounds.prunes(nodes.f(node)) {
-                nodes.discard(Fate::Bounded, observer);
-                continue;
-            }
+        // With one call of `expand` for both cases, a search on an indexed grid is 6% slower.
+        if nodes.is_half_expanded() {
+            nodes.expand(search, node, observer)?;
+        } else if search.bounds.is_solved() {
+            return Ok(());
+        } else if !nodes.registry.confirm(node.id, &mut search.meter.memory)? {
+            nodes.discard(Fate::Duplicate, observer);
+        } else if search.bounds.prunes(nodes.f(node)) {
+            nodes.discard(Fate::Bounded, observer);
+        } else {
+            nodes.expand(search, node, observer)?;
         }
-        nodes.expand(search, node, observer)?;
     }
     if nodes.hides_a_state(search.problem(), &mut search.meter)? {
         search.bounds.note_overflow(P::Cost::INFINITY);
