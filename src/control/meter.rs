@@ -239,20 +239,31 @@ impl Meter {
     pub fn filled<T>(
         &mut self,
         length: usize,
-        mut item: impl FnMut(usize) -> T,
+        item: impl FnMut(usize) -> T,
     ) -> Result<Vec<T>, Halt> {
         let mut buffer = self.memory.allocate(length)?;
-        prefer_huge_pages(&mut buffer);
+        if let Err(halt) = self.fill(&mut buffer, length, item) {
+            self.memory.free(buffer);
+            return Err(halt);
+        }
+        Ok(buffer)
+    }
+
+    /// The same in a `buffer` that has the room, and that the caller keeps if a limit comes first.
+    pub fn fill<T>(
+        &mut self,
+        buffer: &mut Vec<T>,
+        length: usize,
+        mut item: impl FnMut(usize) -> T,
+    ) -> Result<(), Halt> {
+        prefer_huge_pages(buffer);
         let items_per_step = (64_usize << 10).div_ceil(size_of::<T>());
         loop {
             buffer.extend((buffer.len()..length).take(items_per_step).map(&mut item));
             if buffer.len() == length {
-                return Ok(buffer);
+                return Ok(());
             }
-            if let Err(halt) = self.step() {
-                self.memory.free(buffer);
-                return Err(halt);
-            }
+            self.step()?;
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::num::NonZero;
 
-use crate::control::{Halt, Meter, StopReason};
+use crate::control::{Halt, Meter};
 use crate::model::{Cost, Problem, is_gain, relative_rounding};
 use crate::paths::parts::{Tag, covers};
 use crate::util::allocated_bytes;
@@ -37,8 +37,9 @@ struct Slot<P: Problem> {
 pub struct Table<P: Problem> {
     /// Probed linearly.
     slots: Vec<Option<Slot<P>>>,
-    /// The slots of before the last growth, until they have moved.
-    outgrown: Vec<Option<Slot<P>>>,
+    /// While it grows: the new slots until they are all there, and then the old ones until they
+    /// have moved. If a limit comes meanwhile they stay here, since dropping them takes long.
+    in_transit: Vec<Option<Slot<P>>>,
     /// How many more states it takes before it must grow. `None` once it cannot.
     room: Option<usize>,
     heap_bytes: usize,
@@ -51,7 +52,7 @@ impl<P: Problem> Table<P> {
         let pass = NonZero::<u32>::MIN;
         Self {
             slots: Vec::new(),
-            outgrown: Vec::new(),
+            in_transit: Vec::new(),
             room: Some(0),
             heap_bytes: 0,
             max_bytes: 0,
@@ -167,32 +168,75 @@ impl<P: Problem> Table<P> {
         if length <= old + old / 4 {
             return Ok(());
         }
-        let larger = match meter.filled(length, |_| None) {
-            Err(Halt::Stopped(StopReason::Memory)) => return Ok(()),
-            larger => larger?,
-        };
-        self.outgrown = std::mem::replace(&mut self.slots, larger);
+        let Ok(larger) = meter.memory.allocate(length) else { return Ok(()) };
+        self.in_transit = larger;
+        meter.fill(&mut self.in_transit, length, |_| None)?;
+        std::mem::swap(&mut self.slots, &mut self.in_transit);
         self.room = Some(length / 2 - old / 2);
-        while let Some(slot) = self.outgrown.pop() {
+        while let Some(slot) = self.in_transit.pop() {
             if let Some(slot) = slot {
                 let index = self.find(slot.tag, |_| false);
                 self.slots[index] = Some(slot);
             }
             meter.step()?;
         }
-        meter.memory.free(std::mem::take(&mut self.outgrown));
+        meter.memory.free(std::mem::take(&mut self.in_transit));
         self.room = self.room.filter(|&room| room > 0);
         Ok(())
     }
 
     pub fn len(&self) -> usize {
-        self.slots.len() + self.outgrown.len()
+        self.slots.len() + self.in_transit.len()
     }
 
     /// Drops about `count` states of a table that is done with. Half of its slots may be empty.
     pub fn shrink(&mut self, count: usize) {
-        for slots in [&mut self.slots, &mut self.outgrown] {
+        for slots in [&mut self.slots, &mut self.in_transit] {
             slots.truncate(slots.len().saturating_sub(2 * count));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::control::{CancelToken, Limits};
+
+    struct Numbers;
+
+    impl Problem for Numbers {
+        type State = u32;
+        type Action = ();
+        type Cost = u32;
+
+        fn actions(&self, _: &u32) -> impl IntoIterator<Item = ()> {
+            [()]
+        }
+
+        fn apply(&self, number: &u32, (): &()) -> (u32, u32) {
+            (number + 1, 1)
+        }
+
+        fn is_goal(&self, _: &u32) -> bool {
+            false
+        }
+    }
+
+    #[test]
+    fn a_limit_that_comes_while_it_grows_leaves_the_freeing_for_later() {
+        let token = CancelToken::new();
+        let mut meter = Meter::new(&Limits::none().with_cancel(token.clone()));
+        let mut table = Table::new();
+        table.begin_pass(usize::MAX);
+        let mut number = 0;
+        while table.len() < 10_000 || table.room != Some(0) {
+            number += 1;
+            let known = table.is_transposition(&Numbers, &number, 0, Precedence::Any, &mut meter);
+            assert!(matches!(known, Ok(false)));
+        }
+        let before = table.len();
+        token.cancel();
+        assert!(table.grow(&mut meter).is_err());
+        assert!((before + 1..5 * before).contains(&table.len()), "it keeps the unfinished slots");
     }
 }
