@@ -152,11 +152,23 @@ impl Dialogue {
 
     /// What the engine says to `commands` before `phrase`, which must come.
     fn until(&mut self, commands: &str, phrase: &str) -> String {
+        self.until_line(commands, |line| line.contains(phrase))
+    }
+
+    /// A position that was searched before goes on from the depth it had reached, which may be more.
+    fn until_depth(&mut self, commands: &str, depth: u32) -> String {
+        self.until_line(commands, |line| {
+            let reached = line.strip_prefix("info depth ").and_then(|rest| rest.split(' ').next());
+            reached.is_some_and(|reached| reached.parse::<u32>().unwrap() >= depth)
+        })
+    }
+
+    fn until_line(&mut self, commands: &str, is_awaited: impl Fn(&str) -> bool) -> String {
         writeln!(self.engine.stdin.as_ref().unwrap(), "{commands}").unwrap();
         let mut before = String::new();
         loop {
-            let line = self.lines.next().expect(phrase).unwrap();
-            if line.contains(phrase) {
+            let line = self.lines.next().expect(commands).unwrap();
+            if is_awaited(&line) {
                 return before;
             }
             before += &line;
@@ -175,7 +187,7 @@ fn an_infinite_search_answers_only_after_stop() {
     uci.until("position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1\ngo infinite", "mate 1");
     assert!(!uci.until("isready", "readyok").contains("bestmove"));
     uci.until("stop", "bestmove a1a8");
-    uci.until("position startpos\ngo infinite", "depth 3");
+    uci.until_depth("position startpos\ngo infinite", 3);
     uci.quit_in_mid_search();
 }
 
@@ -186,7 +198,7 @@ fn ponderhit_goes_on_within_the_limits() {
 
     // The limits count only from `ponderhit` on.
     let mut uci = Dialogue::new();
-    assert!(!uci.until("go ponder wtime 1 nodes 1", "depth 7 ").contains("bestmove"));
+    assert!(!uci.until_depth("go ponder wtime 1 nodes 1", 7).contains("bestmove"));
     uci.until("ponderhit", "bestmove");
     uci.until("go ponder wtime 1", "info depth");
     uci.until("stop", "bestmove");
@@ -198,10 +210,10 @@ fn ponderhit_goes_on_within_the_limits() {
 fn commands_that_wait_for_a_search_keep_no_other_unheard() {
     for waiting in ["ucinewgame", "setoption name Hash value 2", "go depth 1"] {
         let mut uci = Dialogue::new();
-        uci.until("go depth 99", "depth 3 ");
+        uci.until_depth("go depth 99", 6);
         assert!(!uci.until(&format!("{waiting}\nisready"), "readyok").contains("bestmove"));
         uci.until("stop", "bestmove");
-        uci.until(&format!("go depth 99\n{waiting}"), "depth 5 ");
+        uci.until_depth(&format!("go depth 99\n{waiting}"), 5);
         uci.quit_in_mid_search();
     }
 }
