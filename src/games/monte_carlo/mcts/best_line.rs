@@ -2,13 +2,14 @@
 //! follows it is sure of its pay-off, however rarely a playout finds it again.
 
 use crate::control::{Halt, Meter};
+use crate::games::parts::chance::Interval;
 use crate::games::parts::table::signature;
 use crate::games::results::{Expectation, Line};
 use crate::model::{Game, Player, Sided};
 
 pub struct BestLine<Move> {
-    pub mover: Player,
-    pub payoff: f64,
+    mover: Player,
+    payoff: f64,
     /// The last first, each with the signature of the position before it.
     steps: Vec<(u64, Move)>,
 }
@@ -47,6 +48,11 @@ impl<Move: Clone + Eq> BestLine<Move> {
 
     pub fn is_better_than(&self, other: &Self) -> bool {
         other.is_beaten_by(self.payoff, self.steps.len())
+    }
+
+    /// Whether no play can do better in a position with these `bounds`.
+    pub fn is_best_possible(&self, bounds: Interval) -> bool {
+        self.payoff.seen_by(self.mover) >= bounds.seen_by(self.mover).upper
     }
 
     /// Makes it the answer, unless the tree has proved more.

@@ -2,7 +2,6 @@
 //!
 //! Threads share nothing but the limits: each grows a tree of its own (*root parallelisation*).
 
-use super::best_line::BestLine;
 use super::uct::{Config, Kept, Uct};
 use crate::control::{Error, Halt, Meter};
 use crate::games::monte_carlo::choice::{Movers, Stance, conclude};
@@ -13,7 +12,7 @@ use crate::games::parts::rules::ply_bytes;
 use crate::games::parts::sample::StateSample;
 use crate::games::parts::table::signature;
 use crate::games::results::Expectation;
-use crate::model::{Game, Heuristic, Sided};
+use crate::model::{Game, Heuristic};
 use crate::util::stack::with_stack_room;
 use crate::util::{OutOfMemory, SeededRng};
 
@@ -109,9 +108,7 @@ impl<G: Game> Worker<G> {
 #[inline(always)]
 fn is_answered<G: Game>(Kept { tree, best_line, .. }: &Kept<G>) -> bool {
     let bounds = tree.bounds(&tree[tree.root]);
-    let is_best_possible =
-        |line: &BestLine<_>| line.payoff.seen_by(line.mover) >= bounds.seen_by(line.mover).upper;
-    bounds.is_point() || best_line.as_ref().is_some_and(is_best_possible)
+    bounds.is_point() || best_line.as_ref().is_some_and(|line| line.is_best_possible(bounds))
 }
 
 /// Puts into `found` what these threads know, each of which has come to the root at some depth.
@@ -124,7 +121,9 @@ pub fn answer<'a, G: Game + 'a>(
     let has_rival = threads.clone().any(|(kept, _)| kept.has_moved.both());
     conclude(&trees, Stance { has_rival, has_priors: false }, found);
     found.depth = threads.clone().map(|(_, depth)| depth).max().unwrap_or(0);
-    let lines = threads.filter_map(|(kept, _)| kept.best_line.as_ref()).filter(|_| !has_rival);
+    // Against an opponent the tree judges better, unless a line settles what it has left open.
+    let lines = (threads.filter_map(|(kept, _)| kept.best_line.as_ref()))
+        .filter(|line| !has_rival || (!found.is_exact && line.is_best_possible(found.interval())));
     if let Some(line) = lines.reduce(|a, b| if b.is_better_than(a) { b } else { a }) {
         line.put_into(found);
     }
