@@ -58,13 +58,14 @@ proptest! {
 
 #[test]
 fn a_line_in_which_the_opponent_never_moves_is_a_proof() {
-    let root = Spot { range: 0..=1, ..max(&[1, 2]) };
-    let spots = [root, min(&[6]), max(&[3]), max(&[4]), max(&[1, 5]), max(&[7]), end(0), end(1)];
+    // Playouts find the line and meet Min before the tree learns that nothing beats the line.
+    let fork = Spot { range: 0..=1, ..max(&[3, 4]) };
+    let spots = [max(&[1]), max(&[2]), fork, min(&[6]), max(&[5]), max(&[7]), end(0), end(1)];
     let game = Rules::listed(spots);
     for (seed, threads) in (0..20).zip([1, 2].into_iter().cycle()) {
         let mut engine = Mcts::new(&game).with_seed(seed).with_threads(threads);
         let found = engine.search(&0, &NONE).unwrap();
-        assert_eq!((found.best_move(), found.value(), found.is_exact()), (Some(&2), 1.0, true));
+        assert_eq!((found.value(), found.is_exact()), (1.0, true));
     }
 }
 
